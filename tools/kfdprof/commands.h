@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* The subcommands. Each parses its own arguments, with argv[0] naming it, and returns the status.
+ */
+#pragma once
+
+enum {
+	EXIT_USAGE = 2
+};
+
+__attribute__((weak)) int command_list(int argc, char **argv);
+__attribute__((weak)) int command_counters(int argc, char **argv);
+__attribute__((weak)) int command_monitor(int argc, char **argv);
+__attribute__((weak)) int command_sample(int argc, char **argv);
+__attribute__((weak)) int command_trace(int argc, char **argv);
+__attribute__((weak)) int command_decode(int argc, char **argv);
