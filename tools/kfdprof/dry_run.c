@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: MIT
+#include "tools/kfdprof/dry_run.h"
+
+#include <err.h>
+
+#include <kfdprof/stream.h>
+
+#include "common/util.h"
+
+struct kfdprof_buffer dry_run_buffer(uint64_t gpu_address, size_t size)
+{
+	void *host = calloc(1, size);
+
+	if (!host)
+		err(EXIT_FAILURE, "cannot allocate %zu bytes", size);
+	return (struct kfdprof_buffer){ .host = host, .gpu_address = gpu_address, .size = size };
+}
+
+void dry_run_print(const char *name, const struct kfdprof_stream *stream)
+{
+	char text[KFDPROF_PACKET_TEXT_SIZE];
+	uint32_t offset = 0;
+
+	printf("# %s\n", name);
+	while (kfdprof_stream_format(stream, &offset, text) > 0)
+		puts(text);
+}
