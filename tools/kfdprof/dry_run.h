@@ -2,7 +2,7 @@
 /* --dry-run: streams are built in host memory, for fixed GPU addresses, and printed. */
 #pragma once
 
-#include <kfdprof/queue.h>
+#include <kfdprof/counter_pass.h>
 
 #define DRY_RUN_COMMANDS UINT64_C(0x7e1210000000)
 #define DRY_RUN_RESULTS UINT64_C(0x7e1220000000)
@@ -14,3 +14,6 @@ struct kfdprof_buffer dry_run_buffer(uint64_t gpu_address, size_t size);
 
 /* Prints "# @name", then one packet a line. */
 void dry_run_print(const char *name, const struct kfdprof_stream *stream);
+
+/* Prints the start, read and stop streams of @pass. */
+void dry_run_print_pass(const struct kfdprof_pass *pass);
