@@ -6,8 +6,7 @@
  */
 #pragma once
 
-#include "common/util.h"
-#include "fakekfd/gpu/gpu.h"
+#include "fakekfd/part.h"
 
 struct fk_queue;
 
@@ -31,7 +30,7 @@ struct fk_kernel {
 
 struct fk_dispatch {
 	struct fk_queue *queue;
-	const struct fk_node *node;
+	const struct fk_gpu *gpu;
 	const struct fk_kernel *kernel;
 	uint32_t queue_id;
 	uint32_t doorbell_id;
@@ -62,16 +61,16 @@ struct fk_dispatch {
 /* Which copies of a register a packet addresses. */
 struct fk_register_access {
 	struct fk_queue *queue;
-	const struct fk_node *node;
+	const struct fk_gpu *gpu;
 	unsigned int xcc;
 	uint32_t gfx_index; /* that XCC's GRBM_GFX_INDEX */
 };
 
 /* Hooks. */
 
-/* Around each uninterrupted run of PM4 packets. No other process runs any on @node meanwhile. */
-void fk_hw_enter(const struct fk_node *node);
-void fk_hw_leave(const struct fk_node *node);
+/* Around each uninterrupted run of PM4 packets. fk_gpu_lock() is held from one to the other. */
+void fk_hw_enter(const struct fk_gpu *gpu);
+void fk_hw_leave(const struct fk_gpu *gpu);
 
 /*
  * Called for each XCC that the packet runs on, with an absolute dword address; SH registers too,
@@ -94,23 +93,29 @@ void fk_hw_dispatch_cancel(struct fk_dispatch *dispatch);
 
 /* Services. */
 
+/* The GPU's timestamp counter, which runs at 100 MHz. */
+static inline uint64_t fk_gpu_ticks(uint64_t ns)
+{
+	return ns / 10;
+}
+
 /* Workgroups at the edge of a grid may be short. */
 unsigned int fk_dispatch_group_waves(const struct fk_dispatch *dispatch, uint64_t group);
 
-/* Where the host reaches @size bytes at a GPU address; NULL unless all are mapped on @node. */
-void *fk_gpu_memory(const struct fk_node *node, uint64_t address, uint64_t size);
+/* Where the host reaches @size bytes at a GPU address; NULL unless all are mapped on @gpu. */
+void *fk_gpu_memory(const struct fk_gpu *gpu, uint64_t address, uint64_t size);
 
 /* How many bytes of its allocation lie at and after @address; 0 if it is not mapped. */
-uint64_t fk_gpu_memory_extent(const struct fk_node *node, uint64_t address);
+uint64_t fk_gpu_memory_extent(const struct fk_gpu *gpu, uint64_t address);
 
 /* Changes whenever pointers from fk_gpu_memory() may have gone stale. */
 uint64_t fk_gpu_memory_generation(void);
 
 /* The memory address last given to SET_TRAP_HANDLER. */
-uint64_t fk_gpu_trap_memory(const struct fk_node *node);
+uint64_t fk_gpu_trap_memory(const struct fk_gpu *gpu);
 
 /* Stores @value in the amd_signal_t at @address and fires its event. False if it is not mapped. */
-bool fk_gpu_signal_store(const struct fk_node *node, uint64_t address, int64_t value);
+bool fk_gpu_signal_store(const struct fk_gpu *gpu, uint64_t address, int64_t value);
 
 /* An SH register of the queue, by absolute address. */
 uint32_t fk_queue_sh_register(const struct fk_queue *queue, unsigned int xcc, uint32_t reg);
