@@ -66,6 +66,10 @@ const char *kfdprof_cu_source_name(enum kfdprof_cu_source source);
 int kfdprof_cu_map(struct kfdprof_gpu *gpu, const struct kfdprof_cu_map **map,
 		   struct kfdprof_error *error);
 
+/** kfdprof_cu_map_read() - the same, read afresh, and only from @source unless that is 0 */
+int kfdprof_cu_map_read(const struct kfdprof_gpu *gpu, enum kfdprof_cu_source source,
+			struct kfdprof_cu_map *map, struct kfdprof_error *error);
+
 /**
  * kfdprof_cu_to_bit() - the queue-mask bit that controls a CU
  *

@@ -26,6 +26,8 @@ struct kfdprof_open_opts {
 	size_t size; /* sizeof(*opts) */
 	/* A captured topology folder to read instead of sysfs. No device is then ever touched. */
 	const char *topology_dir;
+	/* The number of the render node's CU bitmap query, which is not settled; 0 picks 0x25. */
+	uint32_t cu_bitmap_query;
 };
 
 /** One KFD node that is a GPU or a partition of one. Owned by the library; grows at the end. */
@@ -74,6 +76,9 @@ int kfdprof_open(const struct kfdprof_open_opts *opts, struct kfdprof **out,
  */
 void kfdprof_close(struct kfdprof *handle);
 
+/** kfdprof_topology_dir() - the folder that @handle was read from */
+const char *kfdprof_topology_dir(const struct kfdprof *handle);
+
 size_t kfdprof_gpu_count(const struct kfdprof *handle);
 
 /** kfdprof_gpu_at() - a GPU, in node order, or NULL past the last. It lives as long as @handle. */
@@ -94,13 +99,13 @@ int kfdprof_gpu_matches(const struct kfdprof_gpu *gpu, const char *selector,
 
 const struct kfdprof_gpu_info *kfdprof_gpu_info(const struct kfdprof_gpu *gpu);
 
-/** kfdprof_gpu_property() - any topology property by name. Return: 0, or -ENOENT. */
+/** kfdprof_gpu_property() - any topology property by name. Return: 0, -ENOENT or -EINVAL. */
 int kfdprof_gpu_property(const struct kfdprof_gpu *gpu, const char *name, uint64_t *value);
 
 /** A node that is listed but could not be read. */
 struct kfdprof_skipped_node {
 	uint32_t node;
-	int code; /* -EPERM: hidden by the device cgroup */
+	struct kfdprof_error error; /* its code is -EPERM if the device cgroup hides the node */
 };
 
 /** kfdprof_skipped_nodes() - point @nodes at them, for the life of @handle; returns how many */

@@ -63,7 +63,8 @@ bool kfdprof_clocks_gated(const struct kfdprof_gpu *gpu);
 /**
  * kfdprof_power_hold() - keep the card at stable clocks ("profile_standard"). Needs no privilege.
  *
- * Return: 0; -EBUSY if another context has set a state; -EACCES or -ENODEV for the render node.
+ * Return: 0; -EBUSY if another program has set a state, or the card is at a level such as "manual"
+ * that the kernel would not restore; -EACCES or -ENODEV for the render node.
  */
 int kfdprof_power_hold(struct kfdprof_gpu *gpu, struct kfdprof_error *error);
 int kfdprof_power_release(struct kfdprof_gpu *gpu, struct kfdprof_error *error);

@@ -54,6 +54,7 @@ struct kfdprof_sampler_opts {
 	/* In the method's unit. 0 shares the interval in use, or else picks the default. */
 	uint64_t interval;
 	enum kfdprof_sample_method method; /* 0 picks host trap */
+	bool force_firmware;		   /* sample on firmware older than AMD's minimum */
 };
 
 /**
@@ -62,7 +63,7 @@ struct kfdprof_sampler_opts {
  * @out: release with kfdprof_sampler_destroy()
  *
  * Return: 0; -EEXIST if the method is in use at another interval; -EINVAL for an interval that
- * the GPU does not take; otherwise as kfdprof_sampler_query().
+ * the GPU does not take; -ENOPKG; otherwise as kfdprof_sampler_query().
  */
 int kfdprof_sampler_create(struct kfdprof_gpu *gpu, const struct kfdprof_sampler_opts *opts,
 			   struct kfdprof_sampler **out, struct kfdprof_error *error);

@@ -18,15 +18,16 @@ struct kfdprof_trace_opts {
 	/* The mask of the queue to be traced; NULL if it may use every CU. */
 	const struct kfdprof_queue_mask *queue_mask;
 	uint32_t target_cu;   /* physical, in array 0; a WGP from gfx10 on */
-	uint32_t simd_select; /* a mask on gfx9, a SIMD's number later */
+	uint32_t simd_select; /* a mask on gfx9, later, its low two bits name one SIMD */
 	bool has_target_cu;   /* else the lowest that is usable in every traced SE */
-	bool has_simd_select; /* else all four on gfx9, and SIMD 0 later */
+	bool has_simd_select; /* else 0xf: all four on gfx9, and SIMD 3 later */
 };
 
 /** Checked and complete parameters. */
 struct kfdprof_trace_params {
 	uint64_t se_mask;
 	uint64_t buffer_size;
+	uint64_t se_buffer_size; /* each traced SE's share; every other SE keeps 4 KiB */
 	uint32_t target_cu;
 	uint32_t simd_select;
 	uint16_t usable_targets; /* every target that would do for these SEs */

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT
+#include "libkfdprof/gfx/traits.h"
+
+#include "common/util.h"
+
+#define GFX9_TRAITS                                                       \
+	.cus_per_unit = 1, .fold_stride = 1, .simd_select_is_mask = true, \
+	.trace_share_limit = BIT(34)
+#define RDNA_TRAITS .cus_per_unit = 2, .single_die = true, .gates_clocks = true
+
+static const struct kp_traits traits[KP_GENERATION_COUNT] = {
+	[KP_GFX_UNKNOWN] = { .cus_per_unit = 1 },
+	[KP_GFX9] = { GFX9_TRAITS, .single_die = true },
+	[KP_GFX90A] = {
+		GFX9_TRAITS,
+		.single_die = true,
+		.host_trap_since = KP_PCS_VERSION(0, 1),
+	},
+	[KP_GFX942] = {
+		GFX9_TRAITS,
+		.counter_min_mec = 186,
+		.host_trap_since = KP_PCS_VERSION(0, 3),
+		.stochastic_since = KP_PCS_VERSION(1, 3),
+	},
+	[KP_GFX950] = {
+		GFX9_TRAITS,
+		.dispatch_log = true,
+		.host_trap_since = KP_PCS_VERSION(1, 2),
+		.stochastic_since = KP_PCS_VERSION(1, 4),
+	},
+	[KP_GFX10] = { RDNA_TRAITS, .fold_stride = 1, .trace_share_limit = BIT(34) },
+	[KP_GFX11] = { RDNA_TRAITS, .fold_stride = 2, .trace_share_limit = BIT(29) },
+	[KP_GFX12] = {
+		RDNA_TRAITS,
+		.fold_stride = 2,
+		.dispatch_log = true,
+		.lock_reach = KP_LOCK_REACHES_NEW_QUEUES,
+		.host_trap_since = KP_PCS_VERSION(1, 5),
+		.trace_share_limit = BIT(34),
+	},
+	[KP_GFX1250] = {
+		.cus_per_unit = 1,
+		.fold_stride = 2,
+		.dispatch_log = true,
+		.lock_reach = KP_LOCK_REACHES_NO_QUEUE,
+		.host_trap_since = KP_PCS_VERSION(1, 5),
+		.stochastic_since = KP_PCS_VERSION(1, 7),
+		.trace_share_limit = BIT(34),
+	},
+};
+
+const struct kp_traits *kp_traits_of(uint32_t target)
+{
+	return &traits[kp_generation_of(target)];
+}
+
+const struct kp_sampling_firmware *kp_sampling_firmware_of(uint16_t pci_device_id)
+{
+	static const uint16_t mi300x_ids[] = { 0x74a1, 0x74a9, 0x74b5, 0x74bd };
+	static const struct kp_sampling_firmware mi300x = { 0x00360259, 0x1a };
+
+	for (size_t i = 0; i < ARRAY_SIZE(mi300x_ids); i++)
+		if (pci_device_id == mi300x_ids[i])
+			return &mi300x;
+	return NULL;
+}
