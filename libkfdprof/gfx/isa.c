@@ -49,7 +49,10 @@ OPS(gfx9_sop1) = {
 };
 OPS(gfx9_sop2) = { [41] = OP(BRANCH_INDIRECT), [43] = OP(SET_PC) };
 OPS(gfx9_vop2) = { [23 ... 24] = OP(VALU_CONSTANT), [36 ... 37] = OP(VALU_CONSTANT) };
-OPS(gfx9_vop3p) = { [44] = OP(MFMA_SCALE), [45 ... 46] = OP(MATRIX_SCALED) };
+OPS(gfx9_vop3p) = {
+	[44] = OP(MFMA_SCALE), [45 ... 46] = OP(MATRIX_SCALED), [53 ... 87] = OP(MATRIX),
+	[90 ... 127] = OP(MATRIX),
+};
 OPS(gfx9_smem) = {
 	[0 ... 4] = OP(SCALAR_LOAD), [5 ... 7] = OP(SCALAR_SCRATCH_LOAD),
 	[8 ... 12] = OP(SCALAR_LOAD), [21 ... 23] = OP(SCALAR_SCRATCH_STORE),
@@ -145,6 +148,7 @@ OPS(gfx11_sop1) = { /* with those of gfx12 */
 };
 OPS(gfx11_sop2) = { [69 ... 70] = OP(SALU_CONSTANT) };
 OPS(gfx11_vop2) = { GFX11_VOP2 };
+OPS(gfx11_vop3p) = { [64 ... 69] = OP(MATRIX) };
 OPS(gfx11_flat) = { GFX11_STORES, [41] = OP(STORE), [51 ... 86] = OP(ATOMIC) };
 OPS(gfx11_buffer) = { GFX11_BUFFER };
 OPS(gfx11_image) = { GFX11_IMAGE, [24] = OP(LOAD) };
@@ -152,7 +156,7 @@ OPS(gfx11_image) = { GFX11_IMAGE, [24] = OP(LOAD) };
 static const struct kp_encoding gfx11_encodings[] = {
 	ALU_ENCODINGS(NULL, gfx11_vop2, gfx11_sopp, NULL, gfx11_sop1, gfx11_sopk, gfx11_sop2),
 	ENCODING(TOP(6, 0xd4000000), 8, VOP3, VALU),
-	ENCODING(TOP(8, 0xcc000000), 8, VOP3, VALU),
+	ENCODING(TOP(8, 0xcc000000), 8, VOP3, VALU, OPCODE(22, 16, gfx11_vop3p)),
 	ENCODING(TOP(6, 0xc8000000), 8, VOPD, VALU),
 	ENCODING(TOP(6, 0xd8000000), 8, NONE, LDS),
 	ENCODING(TOP(6, 0xf4000000), 8, NONE, SCALAR_ACCESS, OPCODE(25, 18, gfx9_smem)),
@@ -180,7 +184,7 @@ OPS(gfx12_vop1) = { [29] = OP(MOV_B64) };
 OPS(gfx12_vop2) = { GFX11_VOP2, [35 ... 36] = OP(VALU_CONSTANT64) };
 OPS(gfx12_vop3p) = {
 	[51] = OP(MATRIX_SCALED), [53] = OP(WMMA_SCALE), [58] = OP(WMMA_SCALE),
-	[136] = OP(MATRIX_SCALED),
+	[64 ... 135] = OP(MATRIX), [136] = OP(MATRIX_SCALED),
 };
 OPS(gfx12_smem) = { [0 ... 27] = OP(SCALAR_LOAD), [36 ... 40] = OP(SCALAR_PREFETCH) };
 OPS(gfx12_ds) = { [86] = OP(LDS_ASYNC), [224 ... 226] = OP(LDS_BVH) };

@@ -19,6 +19,7 @@ enum kp_op {
 	KP_OP_MOV_B64,
 	KP_OP_MFMA_SCALE, /* one instruction with the matrix instruction that follows */
 	KP_OP_WMMA_SCALE,
+	KP_OP_MATRIX,
 	KP_OP_MATRIX_SCALED,
 	KP_OP_IMMEDIATE,
 	KP_OP_GOTO,
