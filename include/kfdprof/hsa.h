@@ -20,9 +20,11 @@ extern "C" {
 struct kfdprof_hsa;
 
 enum kfdprof_hsa_flag {
-	/* If no ROCr is loaded, load the one in $ROCM_PATH, in /opt/rocm, or on the library path. */
+	/* If no ROCr is loaded, load the one in $ROCM_PATH, in /opt/rocm, or on the library path.
+	 */
 	KFDPROF_HSA_LOAD_RUNTIME = 1 << 0,
-	/* Save memory: keep no copy of code objects, unless another user of the binding wants one. */
+	/* Save memory: keep no copy of code objects, unless another user of the binding wants one.
+	 */
 	KFDPROF_HSA_NO_CODE_IMAGES = 1 << 1,
 	/*
 	 * Switch wave counting on in every queue created from now on, so that a monitor without

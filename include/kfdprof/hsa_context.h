@@ -27,7 +27,8 @@ enum kfdprof_hsa_serialization {
 
 /**
  * Every callback may be NULL, and may run on several threads at once. None may wait for the
- * application's GPU work or destroy a context; those of code objects may not start one either.
+ * application's GPU work or destroy a context; those of code objects may not start or stop one
+ * either.
  */
 struct kfdprof_hsa_context_opts {
 	size_t size;				       /* sizeof(*opts) */
@@ -36,7 +37,8 @@ struct kfdprof_hsa_context_opts {
 	/* Take only kernels whose name or symbol contains a match: POSIX extended syntax. */
 	const char *kernel_regex;
 	enum kfdprof_hsa_serialization serialization;
-	/* How long a kernel may hold up another before both run, marked OVERLAPPED; 0 picks 10 s. */
+	/* How long a kernel may hold up another before both run, marked OVERLAPPED; 0 picks 10 s.
+	 */
 	uint32_t serialization_timeout_ms;
 
 	void *user;

@@ -60,7 +60,7 @@ typedef void (*kfdprof_hsa_packet_writer)(const void *packets, uint64_t count);
 /**
  * kfdprof_hsa_rewriter_create() - prepare to rewrite a queue that the caller intercepts
  * @hsa_queue: the hsa_queue_t from hsa_amd_queue_intercept_create()
- * @out: release with kfdprof_hsa_rewriter_destroy(), just before the queue
+ * @out: release with kfdprof_hsa_rewriter_destroy(), just after the queue
  */
 int kfdprof_hsa_rewriter_create(const struct kfdprof_hsa_agent *agent, void *hsa_queue,
 				struct kfdprof_hsa_rewriter **out, struct kfdprof_error *error);

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: MIT
+/* The life of a rewriter. */
+#include "hsa_glue/rewriter.h"
+
+#include "hsa_glue/context.h"
+
+#define COUNT_WAVES_DWORDS 64
+
+static _Atomic uint64_t last_queue_id;
+
+/* ROCr may call these until the process ends, because their queues were never destroyed. */
+static TAILQ_HEAD(, kfdprof_hsa_rewriter) retired = TAILQ_HEAD_INITIALIZER(retired);
+
+/* Returns whether `count_waves` is ready, which it never is on a GPU without counters. */
+static bool prepare_count_waves(struct kh_agent *agent)
+{
+	struct kfdprof_buffer *buffer = &agent->count_waves_buffer;
+	uint32_t commands[COUNT_WAVES_DWORDS];
+	int dwords;
+
+	if (buffer->host)
+		return true;
+	dwords = -EOPNOTSUPP;
+	if (dwords <= 0 ||
+	    (!agent->memory && kfdprof_hsa_queue_open(&agent->public, &agent->memory, NULL)) ||
+	    agent->memory->ops->allocate(agent->memory, KFDPROF_MEMORY_COMMANDS, sizeof(commands),
+					 buffer, NULL))
+		return false;
+	memcpy(buffer->host, commands, dwords * sizeof(*commands));
+	agent->count_waves = (struct kfdprof_stream){ buffer->host, buffer->gpu_address, dwords };
+	return true;
+}
+
+static uint32_t doorbell_id(hsa_queue_t *queue)
+{
+	uint64_t address = 0;
+
+	if (rocr.hsa_amd_queue_get_info)
+		rocr.hsa_amd_queue_get_info(queue, KH_QUEUE_INFO_DOORBELL, &address);
+	return bit_field(address, 12, 3);
+}
+
+int kh_rewriter_create(struct kh_agent *agent, hsa_queue_t *queue, bool hooked,
+		       struct kfdprof_hsa_rewriter **out, struct kfdprof_error *error)
+{
+	struct kfdprof_hsa *hsa = agent->hsa;
+	struct kfdprof_hsa_rewriter *rewriter;
+	/* The hardware reads this when it maps the queue, so it cannot wait for a context. */
+	int err = kh_check_owner(hsa, error)
+			  ?: rocr_call(error, hsa_amd_profiling_set_profiler_enabled, queue, true);
+
+	if (err)
+		return err;
+	rewriter = calloc(1, sizeof(*rewriter));
+	if (!rewriter)
+		return no_memory(error);
+	rewriter->agent = agent;
+	rewriter->queue = queue;
+	rewriter->hooked = hooked;
+	rewriter->doorbell_id = doorbell_id(queue);
+	rewriter->references = 1;
+	pthread_mutex_init(&rewriter->submitting, NULL);
+	pthread_mutex_init(&rewriter->lock, NULL);
+	pthread_cond_init(&rewriter->work, NULL);
+	pthread_cond_init(&rewriter->landed, NULL);
+	STAILQ_INIT(&rewriter->in_flight);
+	STAILQ_INIT(&rewriter->spare);
+
+	hold_lock(&hsa->lock);
+	rewriter->must_enable_counting = hsa->count_waves && prepare_count_waves(agent);
+	rewriter->id = ++last_queue_id;
+	TAILQ_INSERT_TAIL(&hsa->rewriters, rewriter, link);
+	*out = rewriter;
+	return 0;
+}
+
+int kfdprof_hsa_rewriter_create(const struct kfdprof_hsa_agent *agent, void *hsa_queue,
+				struct kfdprof_hsa_rewriter **out, struct kfdprof_error *error)
+{
+	int err;
+
+	if (!agent || !hsa_queue)
+		return failure(error, -EINVAL, "a rewriter needs a GPU agent and a queue");
+	if (!kh_agent(agent)->hsa->inherited && kh_rewriter_find(kh_agent(agent)->hsa, hsa_queue))
+		return failure(error, -EEXIST,
+			       "kfdprof is loaded as a tool and rewrites this queue already");
+	err = kh_rewriter_create(kh_agent(agent), hsa_queue, false, out, error);
+	if (!err)
+		kh_agent(agent)->hsa->intercepting = true;
+	return err;
+}
+
+struct kfdprof_hsa_rewriter *kh_rewriter_find(struct kfdprof_hsa *hsa, const hsa_queue_t *queue)
+{
+	struct kfdprof_hsa_rewriter *rewriter;
+
+	hold_lock(&hsa->lock);
+	TAILQ_FOREACH(rewriter, &hsa->rewriters, link)
+	if (queue && rewriter->queue == queue && rewriter->hooked)
+		return rewriter;
+	return NULL;
+}
+
+void kh_rewriter_forget_queue(struct kfdprof_hsa_rewriter *rewriter)
+{
+	/* Once the queue has gone, a finished kernel's last streams would never run. */
+	kh_worker_flush(rewriter, NULL, 0);
+
+	hold_lock(&rewriter->agent->hsa->lock);
+	rewriter->queue = NULL;
+}
+
+int kh_job_queue_mask(const struct kh_job *job, struct kfdprof_queue_mask *mask,
+		      struct kfdprof_error *error)
+{
+	struct kfdprof_hsa_rewriter *rewriter = ((const struct kh_flight *)job->dispatch)->rewriter;
+
+	hold_lock(&rewriter->agent->hsa->lock);
+	if (!rewriter->queue)
+		return failure(error, -ENOENT, "the queue has been destroyed");
+	return rocr_call(error, hsa_amd_queue_cu_get_mask, rewriter->queue, KFDPROF_QUEUE_MASK_BITS,
+			 mask->words);
+}
+
+static void drop(struct kfdprof_hsa_rewriter *rewriter)
+{
+	struct kfdprof_hsa *hsa = rewriter->agent->hsa;
+	bool last;
+
+	pthread_mutex_lock(&hsa->lock);
+	last = !--rewriter->references;
+	if (last)
+		TAILQ_REMOVE(&hsa->rewriters, rewriter, link);
+	pthread_mutex_unlock(&hsa->lock);
+	if (!last)
+		return;
+	kh_worker_free(rewriter);
+	free(rewriter->output);
+	free(rewriter);
+}
+
+void kfdprof_hsa_rewriter_destroy(struct kfdprof_hsa_rewriter *rewriter)
+{
+	if (!rewriter || rewriter->retired || rewriter->agent->hsa->inherited)
+		return;
+	kh_worker_stop(rewriter);
+	drop(rewriter);
+}
+
+void kh_rewriters_retire(struct kfdprof_hsa *hsa)
+{
+	struct kfdprof_hsa_rewriter *rewriter;
+
+	TAILQ_FOREACH(rewriter, &hsa->rewriters, link)
+	{
+		pthread_mutex_lock(&rewriter->submitting);
+		rewriter->retired = true;
+		pthread_mutex_unlock(&rewriter->submitting);
+		kh_worker_stop(rewriter);
+	}
+	TAILQ_CONCAT(&retired, &hsa->rewriters, link);
+}
+
+/* Steps through the list without keeping it locked, so that queues can come and go meanwhile. */
+static struct kfdprof_hsa_rewriter *hold_next(struct kfdprof_hsa *hsa,
+					      struct kfdprof_hsa_rewriter *previous)
+{
+	struct kfdprof_hsa_rewriter *next;
+
+	pthread_mutex_lock(&hsa->lock);
+	next = previous ? TAILQ_NEXT(previous, link) : TAILQ_FIRST(&hsa->rewriters);
+	if (next)
+		next->references++;
+	pthread_mutex_unlock(&hsa->lock);
+	if (previous)
+		drop(previous);
+	return next;
+}
+
+bool kh_rewriters_flush(struct kfdprof_hsa *hsa, const struct kfdprof_hsa_context *context,
+			uint32_t timeout_ms)
+{
+	uint64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
+	struct kfdprof_hsa_rewriter *rewriter = NULL;
+	bool finished = true;
+
+	while ((rewriter = hold_next(hsa, rewriter)))
+		if (!context || kh_context_has_agent(context, &rewriter->agent->public))
+			finished &= kh_worker_flush(rewriter, context, deadline);
+	return finished;
+}
