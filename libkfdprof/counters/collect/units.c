@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: MIT
+#include "libkfdprof/counters/collect/units.h"
+
+#include <kfdprof/cu_mask.h>
+
+#include "common/api.h"
+#include "libkfdprof/gfx/traits.h"
+#include "libkfdprof/pm4/packets.h"
+
+#define AID_COUNT 2
+#define MAX_SES 16 /* what GRBM_GFX_INDEX and a CU map can name */
+#define MAX_SAS 4
+#define MAX_CUS 32
+
+int kp_counter_hw_find(const struct kfdprof_gpu *gpu, const struct kp_counter_hw **hw,
+		       struct kfdprof_error *error)
+{
+	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(gpu);
+	const struct kp_counter_hw *found = kp_counter_hw_of(kp_generation_of(info->target));
+
+	if (!found)
+		return failure(error, -EOPNOTSUPP, "kfdprof does not know the counters of %s",
+			       info->target ? info->target_name : "this GPU");
+	if (!info->xcc_count || !info->se_per_xcc || !info->sa_per_se || !info->cu_per_sa)
+		return failure(error, -ENODATA, "the topology does not give this GPU's geometry");
+	if (info->xcc_count > KP_MAX_XCCS || info->se_per_xcc > MAX_SES ||
+	    info->sa_per_se > MAX_SAS || info->cu_per_sa > MAX_CUS)
+		return failure(error, -EOPNOTSUPP,
+			       "%u XCCs of %u engines of %u arrays of %u CUs cannot be addressed",
+			       info->xcc_count, info->se_per_xcc, info->sa_per_se, info->cu_per_sa);
+	*hw = found;
+	return 0;
+}
+
+static int no_such_block(const struct kfdprof_gpu *gpu, const struct kp_counter_hw *hw,
+			 const struct kfdprof_event *event, struct kfdprof_error *error)
+{
+	char names[KP_MAX_BLOCKS * (sizeof(event->block) + 1)], *end = names;
+
+	*end = '\0';
+	for (size_t i = 0; i < hw->block_count; i++)
+		end = stpcpy(stpcpy(end, " "), hw->blocks[i].name);
+	return failure(error, -EOPNOTSUPP, "block %.*s cannot be counted on %s; these can:%s",
+		       (int)sizeof(event->block), event->block, kfdprof_gpu_info(gpu)->target_name,
+		       names);
+}
+
+int kp_block_find(const struct kfdprof_gpu *gpu, const struct kp_counter_hw *hw,
+		  const struct kfdprof_event *event, const struct kp_block **block,
+		  struct kfdprof_error *error)
+{
+	const struct kp_block *found = hw->blocks, *end = found + hw->block_count;
+
+	while (found < end && strncmp(found->name, event->block, sizeof(event->block)) != 0)
+		found++;
+	if (found == end)
+		return no_such_block(gpu, hw, event, error);
+	if (event->event > low_bits(found->event_bits))
+		return failure(error, -EINVAL, "%s has no event %u: its events end at %u",
+			       found->name, event->event, (1u << found->event_bits) - 1);
+	if (event->accumulate > KFDPROF_ACCUMULATE_HIGH_RES)
+		return failure(error, -EINVAL, "%u is not a way to accumulate", event->accumulate);
+	if (event->accumulate && !(found->flags & KP_BLOCK_SQ))
+		return failure(error, -EINVAL, "only SQ can accumulate, not %s", found->name);
+	*block = found;
+	return 0;
+}
+
+/* One walk over the places where a block can be. */
+struct walk {
+	const struct kfdprof_gpu_info *gpu;
+	const struct kp_counter_hw *hw;
+	struct kp_units *units;
+	uint32_t ses, sas, wgps, cus_per_wgp;
+	uint32_t cus[KP_MAX_XCCS][MAX_SES][MAX_SAS]; /* the active ones */
+};
+
+static bool depends_on_harvesting(const struct walk *walk)
+{
+	enum kp_block_level level = walk->units->block->level;
+
+	/* Whole engines and arrays are harvested only where there are WGPs. */
+	return level == KP_PER_CU || (level >= KP_PER_SE && walk->hw->has_wgps);
+}
+
+/* Arrays that are not known are taken to be whole. Returns whether all were known. */
+static bool find_active_cus(struct walk *walk, struct kfdprof_gpu *gpu)
+{
+	const struct kfdprof_gpu_info *info = walk->gpu;
+	uint32_t slots = info->xcc_count * info->se_per_xcc * info->sa_per_se * info->cu_per_sa;
+	bool wanted = depends_on_harvesting(walk) && info->cu_count != slots;
+	const struct kfdprof_cu_map *map = NULL;
+	uint32_t array = 0;
+
+	if (wanted && kfdprof_cu_map(gpu, &map, NULL))
+		map = NULL;
+	for (uint32_t xcc = 0; xcc < info->xcc_count; xcc++)
+		for (uint32_t se = 0; se < info->se_per_xcc; se++)
+			for (uint32_t sa = 0; sa < info->sa_per_se; sa++, array++)
+				walk->cus[xcc][se][sa] = map && map->known[array] ?
+								 map->active[array] :
+								 low_bits(info->cu_per_sa);
+	return !wanted || (map && map->complete);
+}
+
+static uint32_t cus_of_engine(const struct walk *walk, uint32_t xcc, uint32_t se)
+{
+	uint32_t cus = 0;
+
+	for (uint32_t sa = 0; sa < walk->gpu->sa_per_se; sa++)
+		cus |= walk->cus[xcc][se][sa];
+	return cus;
+}
+
+/* One more than the average array has, as AMD reads; more still if an active CU lies beyond. */
+static uint32_t cu_instances(const struct walk *walk)
+{
+	const struct kfdprof_gpu_info *info = walk->gpu;
+	uint32_t arrays = info->xcc_count * info->se_per_xcc * info->sa_per_se;
+	uint32_t count = DIV_ROUND_UP(info->cu_count, arrays) + 1;
+	uint64_t any = 0;
+
+	for (uint32_t xcc = 0; xcc < info->xcc_count; xcc++)
+		for (uint32_t se = 0; se < info->se_per_xcc; se++)
+			any |= cus_of_engine(walk, xcc, se);
+	while (count < MAX_CUS && any >> count)
+		count++;
+	return MIN(count, walk->units->block->instances);
+}
+
+static int instance_field(const struct kp_units *units, uint32_t instance)
+{
+	uint32_t half = units->instances / 2;
+
+	if (units->instances == 1)
+		return KP_ALL;
+	if (units->block->flags & KP_BLOCK_TWO_HALVES && instance >= half)
+		return (int)(instance - half + 16);
+	return (int)instance;
+}
+
+uint32_t kp_instance_index(const struct kp_units *units, uint32_t instance)
+{
+	return kp_grbm_index(KP_ALL, KP_ALL, instance_field(units, instance));
+}
+
+/* Fills in the address and existence of the unit at given coordinates. */
+static void locate(const struct walk *walk, uint32_t xcc, struct kp_unit *unit)
+{
+	int instance = instance_field(walk->units, unit->instance);
+	uint32_t width = walk->cus_per_wgp, cus = 1;
+
+	switch ((enum kp_block_level)walk->units->block->level) {
+	case KP_PER_AID:
+	case KP_PER_XCC:
+		unit->grbm_index = kp_grbm_index(KP_ALL, KP_ALL, instance);
+		break;
+	case KP_PER_SE:
+		unit->grbm_index = kp_grbm_index(unit->se, KP_ALL, instance);
+		cus = cus_of_engine(walk, xcc, unit->se);
+		break;
+	case KP_PER_CU:
+		unit->grbm_index = kp_grbm_index(unit->se, KP_ALL, instance);
+		cus = walk->cus[xcc][unit->se][0] & BIT(unit->instance);
+		break;
+	case KP_PER_SA:
+		unit->grbm_index = kp_grbm_index(unit->se, unit->sa, instance);
+		cus = walk->cus[xcc][unit->se][unit->sa];
+		break;
+	case KP_PER_WGP:
+		unit->grbm_index = kp_grbm_index(unit->se, unit->sa, unit->wgp << 2 | unit->instance);
+		cus = walk->cus[xcc][unit->se][unit->sa] >> unit->wgp * width & low_bits(width);
+		break;
+	}
+	unit->exists = cus;
+}
+
+/* Appends the units that @xcc reads at @next, and returns their end. */
+static struct kp_unit *list_units(const struct walk *walk, uint32_t xcc, uint32_t die,
+				  struct kp_unit *next)
+{
+	struct kp_units *units = walk->units;
+	/* A harvested WGP answers with a live one's counts, or hangs. Other gaps read as 0. */
+	bool keep_missing = units->block->level != KP_PER_WGP;
+	struct kp_unit unit = { .die = die };
+	uint32_t existing = 0;
+
+	for (unit.instance = 0; unit.instance < units->instances; unit.instance++)
+		for (unit.se = 0; unit.se < walk->ses; unit.se++)
+			for (unit.sa = 0; unit.sa < walk->sas; unit.sa++)
+				for (unit.wgp = 0; unit.wgp < walk->wgps; unit.wgp++) {
+					locate(walk, xcc, &unit);
+					*next = unit;
+					next += unit.exists || keep_missing;
+					existing += unit.exists;
+				}
+	units->existing += existing;
+	return next;
+}
+
+static uint32_t dims_of(enum kp_block_level level)
+{
+	if (level == KP_PER_AID)
+		return BIT(KFDPROF_DIM_AID) | BIT(KFDPROF_DIM_INSTANCE);
+	return BIT(KFDPROF_DIM_XCC) | BIT(KFDPROF_DIM_INSTANCE) |
+	       (level >= KP_PER_SE) << KFDPROF_DIM_SE | (level >= KP_PER_SA) << KFDPROF_DIM_SA |
+	       (level >= KP_PER_WGP) << KFDPROF_DIM_WGP;
+}
+
+static int list_all_units(const struct walk *walk, struct kfdprof_error *error)
+{
+	struct kp_units *units = walk->units;
+	uint32_t xccs = walk->gpu->xcc_count;
+	uint32_t step = units->block->level == KP_PER_AID ? walk->hw->xccs_per_aid : 1;
+	struct kp_unit *next;
+
+	next = reallocarray(NULL, (size_t)xccs * units->instances * walk->ses * walk->sas * walk->wgps,
+			    sizeof(*next));
+	if (!next)
+		return no_memory(error);
+	units->list = next;
+	for (uint32_t xcc = 0; xcc < KP_MAX_XCCS; xcc++) {
+		if (xcc < xccs && xcc % step == 0)
+			next = list_units(walk, xcc, xcc / step, next);
+		units->first[xcc + 1] = next - units->list;
+	}
+	return 0;
+}
+
+int kp_units_find(struct kfdprof_gpu *gpu, const struct kp_counter_hw *hw,
+		  const struct kp_block *block, struct kp_units *units, struct kfdprof_error *error)
+{
+	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(gpu);
+	struct walk walk;
+
+	*units = (struct kp_units){ .block = block, .dims = dims_of(block->level) };
+	if (block->level == KP_PER_AID && info->xcc_count != AID_COUNT * hw->xccs_per_aid)
+		return failure(error, -EOPNOTSUPP,
+			       "%s is shared by the card, and cannot be counted from a partition",
+			       block->name);
+	walk.gpu = info;
+	walk.hw = hw;
+	walk.units = units;
+	walk.cus_per_wgp = kp_traits_of(info->target)->cus_per_unit;
+	walk.ses = block->level >= KP_PER_SE ? info->se_per_xcc : 1;
+	walk.sas = block->level >= KP_PER_SA ? info->sa_per_se : 1;
+	walk.wgps = block->level == KP_PER_WGP ? DIV_ROUND_UP(info->cu_per_sa, walk.cus_per_wgp) : 1;
+	units->guessed = !find_active_cus(&walk, gpu);
+	if (units->guessed && block->level == KP_PER_WGP)
+		return failure(error, -ENODATA,
+			       "cannot tell which WGPs are harvested, so %s would count some twice",
+			       block->name);
+	units->instances = block->level == KP_PER_CU ? cu_instances(&walk) :
+						       kp_block_instances(block, info->target);
+	return list_all_units(&walk, error);
+}
+
+struct kfdprof_coords kp_unit_coords(const struct kp_units *units, const struct kp_unit *unit)
+{
+	struct kfdprof_coords coords = {
+		.index = { [KFDPROF_DIM_INSTANCE] = unit->instance,
+			   [KFDPROF_DIM_SE] = unit->se,
+			   [KFDPROF_DIM_SA] = unit->sa,
+			   [KFDPROF_DIM_WGP] = unit->wgp },
+	};
+
+	coords.index[units->block->level == KP_PER_AID ? KFDPROF_DIM_AID : KFDPROF_DIM_XCC] =
+		unit->die;
+	return coords;
+}
