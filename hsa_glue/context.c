@@ -334,17 +334,17 @@ void kfdprof_hsa_context_destroy(struct kfdprof_hsa_context *context)
 		free_context(context);
 }
 
-unsigned int kfdprof_hsa_serializers(const struct kfdprof_hsa_agent *public)
+unsigned int kfdprof_hsa_serializers(const struct kfdprof_hsa_agent *agent)
 {
-	struct kh_agent *agent = kh_agent(public);
+	struct kh_agent *state = kh_agent(agent);
 	unsigned int count = 0;
 
-	if (agent->hsa->inherited)
+	if (state->hsa->inherited)
 		return 0;
 
-	hold_lock(&agent->lock);
+	hold_lock(&state->lock);
 	for (enum kh_kind kind = 0; kind < KH_KINDS; kind++) {
-		const struct kfdprof_hsa_context *context = agent->contexts[kind];
+		const struct kfdprof_hsa_context *context = state->contexts[kind];
 
 		count += context && context->running && context->opts.serialization;
 	}

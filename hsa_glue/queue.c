@@ -195,15 +195,15 @@ int kfdprof_hsa_queue_open(const struct kfdprof_hsa_agent *agent, struct kfdprof
 	return 0;
 }
 
-void kfdprof_hsa_queue_close(struct kfdprof_queue *base)
+void kfdprof_hsa_queue_close(struct kfdprof_queue *queue)
 {
-	struct rocr_queue *queue = (struct rocr_queue *)base;
+	struct rocr_queue *own = (struct rocr_queue *)queue;
 
-	if (!queue || queue->agent->hsa->inherited)
+	if (!own || own->agent->hsa->inherited)
 		return;
-	if (queue->queue)
-		rocr.hsa_queue_destroy(queue->queue);
-	if (queue->done.handle)
-		rocr.hsa_signal_destroy(queue->done);
-	free(queue);
+	if (own->queue)
+		rocr.hsa_queue_destroy(own->queue);
+	if (own->done.handle)
+		rocr.hsa_signal_destroy(own->done);
+	free(own);
 }

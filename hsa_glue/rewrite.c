@@ -203,7 +203,8 @@ static bool take_dispatch(struct kfdprof_hsa_rewriter *rewriter, const union kh_
 		flight = kh_flight_get(rewriter);
 	if (!flight) {
 		for_each_set_bit(kind, cached->matches)
-			contexts[kind]->missed++;
+			if (contexts[kind])
+				contexts[kind]->missed++;
 		return false;
 	}
 

@@ -211,21 +211,21 @@ static const char *scope_at(uint16_t header, unsigned int shift)
 	return kfdprof_hsa_fence_scope_name(bit_field(header, shift + 1, shift)) ?: "unknown";
 }
 
-const char *kfdprof_hsa_packet_text(const void *bytes, char text[KFDPROF_HSA_PACKET_TEXT_SIZE])
+const char *kfdprof_hsa_packet_text(const void *packet, char text[KFDPROF_HSA_PACKET_TEXT_SIZE])
 {
-	union kh_packet packet;
+	union kh_packet copy;
 	const struct form *form;
 
-	memcpy(&packet, bytes, sizeof(packet));
-	form = form_of(&packet);
+	memcpy(&copy, packet, sizeof(copy));
+	form = form_of(&copy);
 	*text = '\0';
 	append(text, "%s%s acquire=%s release=%s",
-	       form->name ?: kfdprof_hsa_packet_type_name(kh_packet_type(&packet)) ?: "unknown",
-	       packet.header & BIT(HSA_PACKET_HEADER_BARRIER) ? " barrier" : "",
-	       scope_at(packet.header, HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE),
-	       scope_at(packet.header, HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE));
-	form->append_body(text, &packet);
+	       form->name ?: kfdprof_hsa_packet_type_name(kh_packet_type(&copy)) ?: "unknown",
+	       copy.header & BIT(HSA_PACKET_HEADER_BARRIER) ? " barrier" : "",
+	       scope_at(copy.header, HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE),
+	       scope_at(copy.header, HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE));
+	form->append_body(text, &copy);
 	if (form->has_signal)
-		append(text, " signal=%#" PRIx64, packet.completion_signal.handle);
+		append(text, " signal=%#" PRIx64, copy.completion_signal.handle);
 	return text;
 }

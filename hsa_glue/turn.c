@@ -51,9 +51,12 @@ bool kh_turn_take(struct kh_turns *turns, struct kh_turn *turn, const atomic_boo
 	return true;
 }
 
-bool kh_turn_overlapped(struct kh_turns *turns, const struct kh_turn *turn)
+bool kh_turn_finish(struct kh_turns *turns, const struct kh_turn *turn)
 {
 	hold_lock(&turns->lock);
+	/* Reading the results gets a full time-out of its own. */
+	if (turns->holder == turn)
+		turns->held_since = monotonic_ns();
 	return turn->overlapped;
 }
 

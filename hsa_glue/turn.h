@@ -27,8 +27,8 @@ void kh_turns_init(struct kh_turns *turns);
 /* Returns false, without the turn, if @cancel is set and kh_turns_wake() called meanwhile. */
 bool kh_turn_take(struct kh_turns *turns, struct kh_turn *turn, const atomic_bool *cancel);
 
-/* Whether another kernel has run during @turn. */
-bool kh_turn_overlapped(struct kh_turns *turns, const struct kh_turn *turn);
+/* Notes that the kernel has ended. Returns whether another one ran during @turn. */
+bool kh_turn_finish(struct kh_turns *turns, const struct kh_turn *turn);
 
 void kh_turn_give_back(struct kh_turns *turns, struct kh_turn *turn);
 void kh_turns_wake(struct kh_turns *turns);

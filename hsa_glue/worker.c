@@ -124,7 +124,7 @@ static void follow(struct kh_flight *flight)
 		read_times(flight);
 	else
 		flight->dispatch.flags |= KFDPROF_HSA_DISPATCH_ABANDONED;
-	if (has_turn && kh_turn_overlapped(turns, &flight->turn))
+	if (has_turn && kh_turn_finish(turns, &flight->turn))
 		flight->dispatch.flags |= KFDPROF_HSA_DISPATCH_OVERLAPPED;
 	tell_contexts(flight, kh_context_complete);
 	if (has_turn)

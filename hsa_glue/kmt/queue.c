@@ -175,15 +175,15 @@ int kfdprof_kmt_queue_open(struct kfdprof_gpu *gpu, struct kfdprof_queue **out,
 	return err;
 }
 
-void kfdprof_kmt_queue_close(struct kfdprof_queue *base)
+void kfdprof_kmt_queue_close(struct kfdprof_queue *queue)
 {
-	struct kmt_queue *queue = (struct kmt_queue *)base;
+	struct kmt_queue *own = (struct kmt_queue *)queue;
 
-	if (!queue)
+	if (!own)
 		return;
-	if (queue->resource.id && !check_owner(queue, NULL))
-		thunk.hsaKmtDestroyQueue(queue->resource.id);
-	release(base, &queue->control);
-	release(base, &queue->ring);
-	free(queue);
+	if (own->resource.id && !check_owner(own, NULL))
+		thunk.hsaKmtDestroyQueue(own->resource.id);
+	release(queue, &own->control);
+	release(queue, &own->ring);
+	free(own);
 }
