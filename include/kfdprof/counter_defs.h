@@ -65,7 +65,8 @@ int kfdprof_defs_load(struct kfdprof_defs *defs, const char *path, struct kfdpro
 /**
  * kfdprof_defs_find_installed() - look for the definitions of an installed ROCm
  *
- * Tries $ROCPROFILER_METRICS_PATH, then $ROCM_PATH, /opt/rocm, the newest /opt/rocm-*, and /usr.
+ * Tries the folder $ROCPROFILER_METRICS_PATH, then $ROCM_PATH. Only if that is not set, it goes on
+ * to /opt/rocm, the newest /opt/rocm-VERSION, and /usr.
  *
  * Return: the file's path, which the caller frees, or NULL.
  */
