@@ -90,7 +90,7 @@ static int emit(struct kp_compiler *compiler, const struct key *key, struct kp_s
 
 static int compile_constant(struct kp_compiler *compiler, double number, struct kp_operand *out)
 {
-	struct key key = { KEY_STEP, KP_OP_CONSTANT };
+	struct key key = { .kind = KEY_STEP, .op = KP_OP_CONSTANT };
 
 	memcpy(&key.a, &number, sizeof(number));
 	return emit(compiler, &key, (struct kp_step){ .constant = number }, compiler->scalar, out);
@@ -263,7 +263,7 @@ static int compile_term(struct kp_compiler *compiler, const struct kp_term *term
 static int compile_definition(struct kp_compiler *compiler, const struct kp_def *def,
 			      struct kp_operand *out)
 {
-	const struct key key = { KEY_DEFINITION, def->public.id };
+	const struct key key = { KEY_DEFINITION, .a = def->public.id };
 	struct kp_operand stack[STACK_SIZE], *top = stack;
 
 	if (!def->public.expression)
