@@ -35,7 +35,7 @@ find_files = $(sort $(shell find $(wildcard $(1)) /dev/null -name '$(2)'))
 objects    = $(patsubst %.c,$(OBJ)/%.o,$(1))
 objects_in = $(call objects,$(call find_files,$(1),*.c))
 
-say = $(if $(V),,@printf '  %-6s %s\n' '$(1)' '$(2)';) mkdir -p $(@D) &&
+say = $(if $(or $(V),$(findstring s,$(firstword -$(MAKEFLAGS)))),,@printf '  %-6s %s\n' '$(1)' '$(2)';) mkdir -p $(@D) &&
 
 # $(call link_program,LIBRARIES)
 link_program = $(call say,LD,$@) $(CC) $(ALL_LDFLAGS) $(PROGRAM_RPATH) -o $@ $(filter %.o,$^) $(1)

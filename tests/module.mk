@@ -14,7 +14,7 @@ BENCHES         := $(call test_programs,$(BENCH_SOURCES))
 only = $(if $(ONLY),$(foreach t,$(1),$(if $(findstring $(ONLY),$(t)),$(t))),$(1))
 
 # Fragments add built inputs (kernels, client programs) to FIXTURES, and settings to TEST_ENV.
-FIXTURES :=
+FIXTURES := $(EXAMPLES)
 TEST_ENV  = TEST_BUILD=$(abspath $(BUILD)) TEST_SOURCE=$(CURDIR) REFERENCE=$(abspath $(REFERENCE))
 include $(filter-out tests/module.mk,$(call find_files,tests,*.mk))
 

@@ -20,8 +20,8 @@ enum kfdprof_caveat {
 	KFDPROF_CAVEAT_SELECTS_CHANGED = 1 << 3, /* someone else reprogrammed the counters */
 	KFDPROF_CAVEAT_SAMPLES_LOST = 1 << 4,
 	KFDPROF_CAVEAT_BUFFER_FULL = 1 << 5,
-	KFDPROF_CAVEAT_OLD_FIRMWARE = 1 << 6,	/* collection was forced */
-	KFDPROF_CAVEAT_EARLIER_QUEUES = 1 << 7, /* the lock reached only queues made after it */
+	KFDPROF_CAVEAT_OLD_FIRMWARE = 1 << 6,	    /* collection was forced */
+	KFDPROF_CAVEAT_EARLIER_QUEUES = 1 << 7,	    /* the lock reached only queues made after it */
 	KFDPROF_CAVEAT_HARVESTING_UNKNOWN = 1 << 8, /* absent CUs may be counted as zeros */
 };
 

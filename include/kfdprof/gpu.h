@@ -97,6 +97,14 @@ struct kfdprof_gpu *kfdprof_gpu_by_id(struct kfdprof *handle, uint32_t gpu_id);
 int kfdprof_gpu_matches(const struct kfdprof_gpu *gpu, const char *selector,
 			struct kfdprof_error *error);
 
+/**
+ * kfdprof_selector_check() - make sure that every item of a selector names some GPU
+ *
+ * Return: 0; -EINVAL if @selector is malformed; -ENOENT, naming the item.
+ */
+int kfdprof_selector_check(const struct kfdprof *handle, const char *selector,
+			   struct kfdprof_error *error);
+
 const struct kfdprof_gpu_info *kfdprof_gpu_info(const struct kfdprof_gpu *gpu);
 
 /** kfdprof_gpu_property() - any topology property by name. Return: 0, -ENOENT or -EINVAL. */

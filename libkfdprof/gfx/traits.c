@@ -54,13 +54,35 @@ const struct kp_traits *kp_traits_of(uint32_t target)
 	return &traits[kp_generation_of(target)];
 }
 
+/* What goes by product rather than by generation. */
+static const struct kp_sampling_firmware mi300x_firmware = { 0x00360259, 0x1a };
+
+static const struct {
+	uint16_t device_id, virtual_function_id;
+	const struct kp_sampling_firmware *sampling_firmware;
+} products[] = {
+	{ 0x74a0, 0x74b4, NULL },	      /* MI300A */
+	{ 0x74a1, 0x74b5, &mi300x_firmware }, /* MI300X */
+	{ 0x74a9, 0x74bd, &mi300x_firmware }, /* MI300X HF */
+	{ 0x74a2, 0x74b6, NULL },	      /* MI308X */
+	{ 0x74a8, 0x74bc, NULL },	      /* MI308X HF */
+	{ 0x75a0, 0x75b0, NULL },	      /* MI350X */
+	{ 0x75a3, 0x75b3, NULL },	      /* MI355X */
+};
+
 const struct kp_sampling_firmware *kp_sampling_firmware_of(uint16_t pci_device_id)
 {
-	static const uint16_t mi300x_ids[] = { 0x74a1, 0x74a9, 0x74b5, 0x74bd };
-	static const struct kp_sampling_firmware mi300x = { 0x00360259, 0x1a };
-
-	for (size_t i = 0; i < ARRAY_SIZE(mi300x_ids); i++)
-		if (pci_device_id == mi300x_ids[i])
-			return &mi300x;
+	for (size_t i = 0; i < ARRAY_SIZE(products); i++)
+		if (pci_device_id == products[i].device_id ||
+		    pci_device_id == products[i].virtual_function_id)
+			return products[i].sampling_firmware;
 	return NULL;
+}
+
+bool kp_is_virtual_function_id(uint16_t pci_device_id)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(products); i++)
+		if (pci_device_id == products[i].virtual_function_id)
+			return true;
+	return false;
 }

@@ -42,3 +42,5 @@ struct kp_sampling_firmware {
 };
 
 const struct kp_sampling_firmware *kp_sampling_firmware_of(uint16_t pci_device_id);
+
+bool kp_is_virtual_function_id(uint16_t pci_device_id);

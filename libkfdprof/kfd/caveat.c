@@ -22,6 +22,8 @@ static const struct caveat {
 	  "the firmware is older than AMD's minimum for this" },
 	{ KFDPROF_CAVEAT_EARLIER_QUEUES, "earlier_queues",
 	  "wave counters miss queues created before the device lock was taken; start the job later" },
+	{ KFDPROF_CAVEAT_HARVESTING_UNKNOWN, "harvesting_unknown",
+	  "the active CUs are not known, so absent ones may count as zeros: sums are right, but averages and minima may be low" },
 };
 
 static struct caveat find(enum kfdprof_caveat flag)

@@ -4,6 +4,8 @@
 
 #include "libkfdprof/kfd/gpu.h"
 
+#define SEPARATORS ", \t"
+
 static bool take_hex(const char **cursor, uint64_t limit, uint64_t *value)
 {
 	char *end;
@@ -44,8 +46,9 @@ static int matches_item(const struct kfdprof_gpu *gpu, const char *item)
 	return kp_parse_number(item, &node) ? node == gpu->info.node : matches_address(gpu, item);
 }
 
-int kfdprof_gpu_matches(const struct kfdprof_gpu *gpu, const char *selector,
-			struct kfdprof_error *error)
+/* Return: whether any item names one of @gpus; with @strict, -ENOENT unless every item does. */
+static int match(const struct kfdprof_gpu *gpus, size_t count, const char *selector, bool strict,
+		 struct kfdprof_error *error)
 {
 	auto_free char *copy = strdup(selector);
 	char *rest, *item;
@@ -53,16 +56,37 @@ int kfdprof_gpu_matches(const struct kfdprof_gpu *gpu, const char *selector,
 
 	if (!copy)
 		return no_memory(error);
-	item = strtok_r(copy, ", \t", &rest);
+	item = strtok_r(copy, SEPARATORS, &rest);
 	do {
-		int result = item ? matches_item(gpu, item) : -EINVAL;
+		int result = item ? 0 : -EINVAL;
 
+		for (size_t i = 0; i < count && !result; i++)
+			result = matches_item(&gpus[i], item);
 		if (result < 0)
 			return failure(
 				error, result,
 				"'%s' is neither a node number nor a PCI address like 0000:05:00.0",
 				item ?: selector);
+		if (strict && !result)
+			return failure(
+				error, -ENOENT,
+				"no GPU is '%s'; kfdprof-probe lists their KFD node numbers and PCI addresses",
+				item);
 		matched |= result;
-	} while ((item = strtok_r(NULL, ", \t", &rest)));
+	} while ((item = strtok_r(NULL, SEPARATORS, &rest)));
 	return matched;
+}
+
+int kfdprof_gpu_matches(const struct kfdprof_gpu *gpu, const char *selector,
+			struct kfdprof_error *error)
+{
+	return match(gpu, 1, selector, false, error);
+}
+
+int kfdprof_selector_check(const struct kfdprof *handle, const char *selector,
+			   struct kfdprof_error *error)
+{
+	int result = match(handle->gpus, handle->gpu_count, selector, true, error);
+
+	return MIN(result, 0);
 }
