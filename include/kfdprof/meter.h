@@ -53,12 +53,16 @@ int kfdprof_meter_start(struct kfdprof_meter *meter, struct kfdprof_error *error
  * apart than kfdprof_meter_read_interval_ms(). Allocates nothing.
  *
  * Return: 0; -EINVAL if the meter is stopped; -ECHILD; the queue's error, after which the meter
- * should be stopped. The next two fail in the same ways.
+ * should be stopped. The next three fail in the same ways.
  */
 int kfdprof_meter_read(struct kfdprof_meter *meter, const struct kfdprof_reading **reading,
 		       struct kfdprof_error *error);
 
-/** kfdprof_meter_reset() - program the current pass again, and count from zero */
+/** kfdprof_meter_lap() - read, and let later totals start here. Unlike a reset, it loses nothing. */
+int kfdprof_meter_lap(struct kfdprof_meter *meter, const struct kfdprof_reading **reading,
+		      struct kfdprof_error *error);
+
+/** kfdprof_meter_reset() - program the current pass again, count from zero, and drop old caveats */
 int kfdprof_meter_reset(struct kfdprof_meter *meter, struct kfdprof_error *error);
 
 /** kfdprof_meter_select() - count another pass, from zero */
