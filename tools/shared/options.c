@@ -57,6 +57,7 @@ struct gpu_selection gpus_select(const char *selector)
 	struct gpu_selection selection = {};
 	struct kfdprof_error error;
 	struct kfdprof_gpu *gpu;
+	int code;
 
 	if (kfdprof_open(NULL, &selection.handle, &error))
 		errx(EXIT_FAILURE, "%s", error.message);
@@ -65,18 +66,13 @@ struct gpu_selection gpus_select(const char *selector)
 	selection.gpus = calloc(kfdprof_gpu_count(selection.handle), sizeof(struct kfdprof_gpu *));
 	if (!selection.gpus)
 		errx(EXIT_FAILURE, "out of memory");
-	for (size_t i = 0; (gpu = kfdprof_gpu_at(selection.handle, i)); i++) {
-		int matches = selector ? kfdprof_gpu_matches(gpu, selector, &error) : 1;
-
-		if (matches < 0)
-			errx(argp_err_exit_status, "--gpu: %s", error.message);
-		if (matches)
+	code = selector ? kfdprof_selector_check(selection.handle, selector, &error) : 0;
+	if (code)
+		errx(code == -EINVAL ? argp_err_exit_status : EXIT_FAILURE, "--gpu: %s",
+		     error.message);
+	for (size_t i = 0; (gpu = kfdprof_gpu_at(selection.handle, i)); i++)
+		if (!selector || kfdprof_gpu_matches(gpu, selector, NULL) > 0)
 			selection.gpus[selection.count++] = gpu;
-	}
-	if (!selection.count)
-		errx(EXIT_FAILURE,
-		     "no GPU matches '%s'; kfdprof-probe lists their nodes and addresses",
-		     selector);
 	return selection;
 }
 
