@@ -81,29 +81,3 @@ int counter_defs_load_files(const struct name_list *files, struct kfdprof_defs *
 		*out = defs;
 	return err;
 }
-
-int counter_passes_create(struct kfdprof_gpu *gpu, struct kfdprof_defs *defs,
-			  const struct name_list *names, counter_refused *refused, void *context,
-			  struct kfdprof_passes **out, struct kfdprof_error *error)
-{
-	auto_free const char **kept = NULL;
-	size_t count = 0;
-
-	*out = NULL;
-	if (!kfdprof_passes_create(gpu, defs, names->names, names->count, out, NULL))
-		return 0;
-	kept = calloc(names->count, sizeof(*kept));
-	if (!kept)
-		return no_memory(error);
-	for (size_t i = 0; i < names->count; i++) {
-		struct kfdprof_passes *alone = NULL;
-		struct kfdprof_error why;
-
-		if (!kfdprof_passes_create(gpu, defs, &names->names[i], 1, &alone, &why))
-			kept[count++] = names->names[i];
-		else if (refused)
-			refused(context, i, &why);
-		kfdprof_passes_destroy(alone);
-	}
-	return count ? kfdprof_passes_create(gpu, defs, kept, count, out, error) : 0;
-}
