@@ -66,9 +66,9 @@ struct outcome {
 /* Runs a shell command with the built programs first on PATH. */
 printf_like(1, 2) struct outcome run_shell(const char *format, ...);
 
-#define assert_exit(outcome, expected)                                                      \
+#define assert_exit(result, expected)                                                       \
 	do {                                                                                \
-		struct outcome got_ = (outcome);                                            \
+		struct outcome got_ = (result);                                             \
 		if (got_.status != (expected))                                              \
 			fail_msg("exit status %d:\n%s%s", got_.status, got_.out, got_.err); \
 	} while (0)
