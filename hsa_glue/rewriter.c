@@ -2,9 +2,11 @@
 /* The life of a rewriter. */
 #include "hsa_glue/rewriter.h"
 
+#include <kfdprof/counter_program.h>
+
 #include "hsa_glue/context.h"
 
-#define COUNT_WAVES_DWORDS 64
+#define COUNT_WAVES_BYTES 256
 
 static _Atomic uint64_t last_queue_id;
 
@@ -15,20 +17,17 @@ static TAILQ_HEAD(, kfdprof_hsa_rewriter) retired = TAILQ_HEAD_INITIALIZER(retir
 static bool prepare_count_waves(struct kh_agent *agent)
 {
 	struct kfdprof_buffer *buffer = &agent->count_waves_buffer;
-	uint32_t commands[COUNT_WAVES_DWORDS];
-	int dwords;
 
-	if (buffer->host)
+	if (agent->count_waves.dwords)
 		return true;
-	dwords = -EOPNOTSUPP;
-	if (dwords <= 0 ||
-	    (!agent->memory && kfdprof_hsa_queue_open(&agent->public, &agent->memory, NULL)) ||
-	    agent->memory->ops->allocate(agent->memory, KFDPROF_MEMORY_COMMANDS, sizeof(commands),
-					 buffer, NULL))
+	if (!agent->public.gpu ||
+	    (!agent->memory && kfdprof_hsa_queue_open(&agent->public, &agent->memory, NULL)))
 		return false;
-	memcpy(buffer->host, commands, dwords * sizeof(*commands));
-	agent->count_waves = (struct kfdprof_stream){ buffer->host, buffer->gpu_address, dwords };
-	return true;
+	if (!buffer->host && agent->memory->ops->allocate(agent->memory, KFDPROF_MEMORY_COMMANDS,
+							  COUNT_WAVES_BYTES, buffer, NULL))
+		return false;
+	return !kfdprof_queue_counting_stream(agent->public.gpu, true, buffer, &agent->count_waves,
+					      NULL);
 }
 
 static uint32_t doorbell_id(hsa_queue_t *queue)
