@@ -22,5 +22,8 @@ format:
 $(LINT)/%.tidy: %.c $(OBJ)/%.o .clang-tidy
 	$(call say,TIDY,$<) $(CLANG_TIDY) --quiet $< -- $(ALL_CPPFLAGS) -std=gnu11 && touch $@
 
+# GCC 12 calls every pointer stored in a growing array a leak; valgrind and ASan check for those.
+ANALYZER := -Werror -fanalyzer -Wno-analyzer-malloc-leak
+
 $(LINT)/%.analyzed: %.c $(OBJ)/%.o
-	$(call say,ANALYZ,$<) $(CC) $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS) -O1 -Werror -fanalyzer -S -o $@ $<
+	$(call say,ANALYZ,$<) $(CC) $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS) -O1 $(ANALYZER) -S -o $@ $<

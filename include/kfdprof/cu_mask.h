@@ -59,11 +59,11 @@ const char *kfdprof_cu_source_name(enum kfdprof_cu_source source);
 
 /**
  * kfdprof_cu_map() - the active CUs, by the best route that is right for this GPU
- * @map: lives as long as the GPU. Check its `complete`.
+ * @out: lives as long as the GPU. Check its `complete`.
  *
  * Return: 0; -ENODATA if no route gives any array.
  */
-int kfdprof_cu_map(struct kfdprof_gpu *gpu, const struct kfdprof_cu_map **map,
+int kfdprof_cu_map(struct kfdprof_gpu *gpu, const struct kfdprof_cu_map **out,
 		   struct kfdprof_error *error);
 
 /** kfdprof_cu_map_read() - the same, read afresh, and only from @source unless that is 0 */
@@ -79,7 +79,7 @@ int kfdprof_cu_map_read(const struct kfdprof_gpu *gpu, enum kfdprof_cu_source so
 int kfdprof_cu_to_bit(const struct kfdprof_cu_map *map, struct kfdprof_cu cu);
 
 /** kfdprof_bit_to_cu() - the reverse. Return: 0; -ENOENT if @bit controls no CU; -ENODATA. */
-int kfdprof_bit_to_cu(const struct kfdprof_cu_map *map, uint32_t bit, struct kfdprof_cu *cu);
+int kfdprof_bit_to_cu(const struct kfdprof_cu_map *map, uint32_t bit, struct kfdprof_cu *out);
 
 /** kfdprof_queue_mask_to_cus() - @allowed becomes @map less the CUs that @mask switches off */
 void kfdprof_queue_mask_to_cus(const struct kfdprof_cu_map *map,

@@ -41,7 +41,7 @@ struct kfdprof_trace_params {
  * Return: 0; -EINVAL, with the valid choices named in @error; -EOPNOTSUPP for an unknown GPU.
  */
 int kfdprof_trace_params_resolve(struct kfdprof_gpu *gpu, const struct kfdprof_trace_opts *opts,
-				 struct kfdprof_trace_params *params, struct kfdprof_error *error);
+				 struct kfdprof_trace_params *out, struct kfdprof_error *error);
 
 #ifdef __cplusplus
 }

@@ -26,7 +26,7 @@ struct kp_driver {
 };
 
 /* Opens the device and asks what it speaks. Allocates nothing, so a forked child may call it. */
-int kp_driver_open(struct kp_driver *driver, struct kfdprof_error *error);
+int kp_driver_open(struct kp_driver *out, struct kfdprof_error *error);
 
 /* These return 0 or the kernel's negative errno. */
 int kp_driver_call(const struct kp_driver *driver, unsigned long request, void *args);

@@ -5,6 +5,7 @@
 #include <kfdprof/cu_mask.h>
 
 #include "common/api.h"
+#include "libkfdprof/kfd/sysfs.h"
 
 /* Sets of GPUs are kept in the same type as sets of CUs. */
 #define MAX_ID (KFDPROF_QUEUE_MASK_BITS - 1)
@@ -25,16 +26,19 @@ static bool is_empty(const struct kfdprof_queue_mask *set)
 	return !memcmp(set, &none, sizeof(none));
 }
 
-static bool take_number(char **cursor, uint64_t *number)
+static bool take_number(const char **cursor, uint64_t *number)
 {
+	char *end;
+
 	if (!isdigit((unsigned char)**cursor))
 		return false;
-	*number = strtoull(*cursor, cursor, 10);
+	*number = strtoull(*cursor, &end, 10);
+	*cursor = end;
 	return true;
 }
 
 /* Each parser returns NULL, or what is wrong. Numbers above @last are dropped, not refused. */
-static const char *parse_list(char *list, uint32_t last, struct kfdprof_queue_mask *set)
+static const char *parse_list(const char *list, uint32_t last, struct kfdprof_queue_mask *set)
 {
 	while (*list) {
 		uint64_t low, high;
@@ -42,14 +46,14 @@ static const char *parse_list(char *list, uint32_t last, struct kfdprof_queue_ma
 		if (!take_number(&list, &low))
 			return "a number is missing";
 		high = low;
-		if (*list == '-' && (list++, !take_number(&list, &high)))
+		if (kp_take_char(&list, '-') && !take_number(&list, &high))
 			return "a range has no end";
 		if (high < low)
 			return "a range runs backwards";
 		for (uint64_t id = low; id <= MIN(high, MIN(last, MAX_ID)); id++)
 			if (!add_id(set, id))
 				return "a number is repeated";
-		if (*list && *list++ != ',')
+		if (*list && !kp_take_char(&list, ','))
 			return "a list has a character other than digits, ',' and '-'";
 	}
 	return is_empty(set) ? "a list names nothing that exists" : NULL;

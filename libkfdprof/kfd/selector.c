@@ -17,23 +17,18 @@ static bool take_hex(const char **cursor, uint64_t limit, uint64_t *value)
 	return *value <= limit;
 }
 
-static bool take_char(const char **cursor, char wanted)
-{
-	return **cursor == wanted && ++*cursor;
-}
-
 /* [DOMAIN:]BUS:DEVICE[.FUNCTION] */
 static int matches_address(const struct kfdprof_gpu *gpu, const char *text)
 {
 	uint64_t domain = gpu->info.pci_domain, function = gpu->card_location & 7, bus, device;
 
 	if (strchr(text, ':') != strrchr(text, ':') &&
-	    !(take_hex(&text, UINT32_MAX, &domain) && take_char(&text, ':')))
+	    !(take_hex(&text, UINT32_MAX, &domain) && kp_take_char(&text, ':')))
 		return -EINVAL;
-	if (!take_hex(&text, 0xff, &bus) || !take_char(&text, ':') ||
+	if (!take_hex(&text, 0xff, &bus) || !kp_take_char(&text, ':') ||
 	    !take_hex(&text, 0x1f, &device))
 		return -EINVAL;
-	if ((take_char(&text, '.') && !take_hex(&text, 7, &function)) || *text)
+	if ((kp_take_char(&text, '.') && !take_hex(&text, 7, &function)) || *text)
 		return -EINVAL;
 	return gpu->info.pci[0] && domain == gpu->info.pci_domain &&
 	       (bus << 8 | device << 3 | function) == gpu->card_location;

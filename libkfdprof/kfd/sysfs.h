@@ -16,6 +16,15 @@ printf_like(3, 4) int kp_sysfs_read(char *text, size_t size, const char *format,
 /* A whole string as a number: decimal, or hex after "0x". */
 bool kp_parse_number(const char *text, uint64_t *value);
 
+/* Steps *@cursor over @wanted, if that is next. */
+static inline bool kp_take_char(const char **cursor, char wanted)
+{
+	bool found = **cursor == wanted;
+
+	*cursor += found;
+	return found;
+}
+
 struct kp_property {
 	const char *name;
 	const char *value;

@@ -6,6 +6,7 @@
 
 #include <kfdprof/trace_params.h>
 
+#include "libkfdprof/gfx/counter_blocks.h"
 #include "libkfdprof/kfd/cu_routes.h"
 #include "libkfdprof/kfd/firmware.h"
 #include "libkfdprof/kfd/holds.h"
@@ -13,7 +14,6 @@
 
 #define KP_CAN_TRACE(gpu) \
 	((gpu)->traits->trace_share_limit && kp_generation_of((gpu)->info.target) != KP_GFX10)
-#define KP_CAN_COUNT KP_CAN_TRACE
 
 #define FIX_DRIVER "use Linux 7.2 or later, or a current amdgpu-dkms driver"
 #define FIX_DKMS "use a current amdgpu-dkms driver; mainline kernels do not have this"
@@ -139,7 +139,7 @@ static void judge_counters(const struct kp_evidence *evidence, struct kfdprof_ve
 	const struct kfdprof_gpu *gpu = evidence->gpu;
 	struct kfdprof_error error;
 
-	if (!KP_CAN_COUNT(gpu)) {
+	if (!kp_counter_hw_of(kp_generation_of(gpu->info.target))) {
 		kp_no(verdict, -EOPNOTSUPP, "kfdprof knows no counters of %s",
 		      gpu->info.target_name);
 		return;

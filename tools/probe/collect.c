@@ -177,7 +177,7 @@ printf_like(1, 2) static void ignore_message(char *format unused_arg, ...)
 {
 }
 
-printf_like(1, 2) _Noreturn static void die_of_message(char *format, ...)
+printf_like(1, 2) __attribute__((noreturn)) static void die_of_message(char *format, ...)
 {
 	va_list args;
 
