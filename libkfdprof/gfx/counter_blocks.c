@@ -44,6 +44,7 @@ static const struct kp_block gfx11_blocks[] = {
 	{ "SPI",  KP_PER_SE,   1, 6, 10, HI_FIRST, { 0xd980, 0xd981, 0xd982, 0xd983, 0xd988, 0xd989 },
 	  BY_2(0xd181) },
 	{ "SQ",   KP_PER_WGP,  1, 8,  9, SQ32,     BY_2(0xd9c0), BY_2(0xd1c0) },
+	{ "SQG",  KP_PER_SE,   1, 8,  9, SQG,      BY_1(0xd9d0), BY_2(0xd1e4) },
 	{ "TA",   KP_PER_SE,  16, 2, 10, TEXTURE,  BY_2(0xdac0), BY_2(0xd2c0) },
 	{ "TCP",  KP_PER_SA,  16, 4, 10, 0,        { 0xdb40, 0xdb42, 0xdb44, 0xdb45 }, BY_2(0xd340) },
 };
@@ -91,7 +92,7 @@ static const struct kp_block gfx1250_blocks[] = {
 	{ "GLARBC",   KP_PER_XCC,  24, 4, 10, HALVES,   BY_2(0xdbf0), BY_2(0xd3f0) },
 	{ "GRBM",     KP_PER_XCC,   1, 2, 10, 0,        BY_1(0xd840), { 0xd040, 0xd043 } },
 	{ "GRBMA",    KP_PER_AID,   1, 2, 10, 0,        BY_1(0x64c0), BY_2(0x6480) },
-	{ "GRBMH",    KP_PER_SE,    1, 2, 10, 0,        BY_1(0xd8f8), BY_2(0xd0fa) },
+	{ "GRBMH",    KP_PER_SE,    1, 2, 10, 0,        BY_1(0xd8f8), BY_2(0xd0f8) },
 	{ "RLC",      KP_PER_XCC,   1, 2, 10, 0,        BY_1(0xdcc1), BY_2(0xd480) },
 	{ "SPI",      KP_PER_SE,    1, 6, 10, HI_FIRST, BY_1(0xd980), BY_2(0xd181) },
 	{ "SQ",       KP_PER_WGP,   1, 8, 10, SQ32,     BY_2(0xd9c0), BY_2(0xd1c0) },
