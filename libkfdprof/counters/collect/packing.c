@@ -10,7 +10,10 @@
 
 #define UNPLACED UINT32_MAX
 #define NO_FIT UINT32_MAX
-#define ALLOWANCE 3000000 /* tests of a demand against a pass, for each number of passes */
+
+/* In tests of a demand against a pass. It doubles at each fresh start. */
+#define FIRST_ALLOWANCE 100000
+#define LAST_ALLOWANCE 2000000
 
 struct pass {
 	uint8_t used[KP_MAX_BLOCKS];
@@ -23,6 +26,7 @@ struct search {
 	uint32_t limit;		      /* passes allowed */
 	uint32_t open;		      /* passes in use */
 	uint32_t *pass_of;	      /* each demand */
+	uint32_t *dead_ends; /* of each demand: how often it had nowhere to go */
 	uint32_t *copies;	      /* of each need: how many passes have it */
 	uint32_t distinct[KP_MAX_BLOCKS]; /* needs */
 	uint32_t spare[KP_MAX_BLOCKS];    /* counters that duplicates may still take */
@@ -123,25 +127,27 @@ static uint32_t count_options(struct search *search, const struct kp_demand *dem
 	return options;
 }
 
-/* The unplaced demand with the fewest options for its size, or UNPLACED if there is none. */
+/* The unplaced demand that is largest and has failed most for its options, or UNPLACED. */
 static uint32_t most_constrained(struct search *search)
 {
 	const struct kp_packing *packing = search->packing;
-	uint32_t best = UNPLACED, best_options = 0, best_size = 0;
+	uint32_t best = UNPLACED;
+	double best_urgency = 0;
 
 	for (uint32_t i = 0; i < packing->demand_count; i++) {
 		uint32_t size = packing->demands[i].need_count, options;
+		double urgency;
 
 		if (size < 2 || search->pass_of[i] != UNPLACED)
 			continue;
 		options = count_options(search, &packing->demands[i]);
+		search->dead_ends[i] += !options;
 		if (!options || search->allowance < 0)
 			return i;
-		if (best == UNPLACED || options < best_options ||
-		    (options == best_options && size > best_size)) {
+		urgency = (double)(size + search->dead_ends[i]) / options;
+		if (urgency > best_urgency) {
 			best = i;
-			best_options = options;
-			best_size = size;
+			best_urgency = urgency;
 		}
 	}
 	return best;
@@ -167,6 +173,19 @@ static bool place_large_demands(struct search *search) // NOLINT(misc-no-recursi
 	return false;
 }
 
+/* A fresh start puts first the demands that the last one stuck at. */
+static bool search_with_restarts(struct search *search)
+{
+	for (long allowance = FIRST_ALLOWANCE; allowance <= LAST_ALLOWANCE; allowance *= 2) {
+		search->allowance = allowance;
+		if (place_large_demands(search))
+			return true;
+		if (search->allowance >= 0)
+			break; /* it has tried everything */
+	}
+	return false;
+}
+
 static void place_small_demands(struct search *search)
 {
 	for (uint32_t i = 0; i < search->packing->demand_count; i++)
@@ -186,8 +205,7 @@ static bool solve(struct search *search, uint32_t limit)
 	}
 	search->limit = limit;
 	search->open = 0;
-	search->allowance = ALLOWANCE;
-	if (!place_large_demands(search))
+	if (!search_with_restarts(search))
 		return false;
 	place_small_demands(search);
 	for (uint32_t i = 0; i < packing->demand_count; i++) {
@@ -218,12 +236,13 @@ int kp_pack(struct kp_packing *packing)
 	auto_free struct pass *passes = calloc(most, sizeof(*passes));
 	auto_free uint16_t *users = calloc((size_t)most * needs, sizeof(*users));
 	auto_free uint32_t *pass_of = calloc(most, sizeof(*pass_of));
+	auto_free uint32_t *dead_ends = calloc(most, sizeof(*dead_ends));
 	auto_free uint32_t *copies = calloc(needs, sizeof(*copies));
 	struct search search = {
-		.packing = packing, .passes = passes, .pass_of = pass_of, .copies = copies
+		.packing = packing, .passes = passes, .pass_of = pass_of, .dead_ends = dead_ends, .copies = copies,
 	};
 
-	if (!passes || !users || !pass_of || !copies)
+	if (!passes || !users || !pass_of || !dead_ends || !copies)
 		return -ENOMEM;
 	for (uint32_t i = 0; i < most; i++) {
 		passes[i].users = users + (size_t)i * needs;
