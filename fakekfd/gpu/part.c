@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: MIT
+/* How the GPU plugs into the driver. */
+#include "fakekfd/gpu/events.h"
+#include "fakekfd/gpu/queue.h"
+
+/* A child can only free what its parent had if no thread was in the middle of changing it. */
+static void before_fork(void)
+{
+	fk_engine_lock();
+	fk_events_lock();
+}
+
+static void after_fork(void)
+{
+	fk_events_unlock();
+	fk_engine_unlock();
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(before_fork, after_fork, NULL);
+}
+
+static void enter(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, watch_forks);
+	fk_engine_lock();
+}
+
+static int under_lock(int (*handle)(struct fk_call *call), struct fk_call *call)
+{
+	int err;
+
+	enter();
+	err = handle(call);
+	fk_engine_unlock();
+	return err;
+}
+
+/* The calls that run with the engine held still. */
+#define LOCKED_CALLS(X)                                     \
+	X(create_queue, KFD_IOC_CREATE_QUEUE)               \
+	X(destroy_queue, KFD_IOC_DESTROY_QUEUE)             \
+	X(update_queue, KFD_IOC_UPDATE_QUEUE)               \
+	X(set_cu_mask, KFD_IOC_SET_CU_MASK)                 \
+	X(alloc_queue_gws, KFD_IOC_ALLOC_QUEUE_GWS)         \
+	X(runtime_enable, KFD_IOC_RUNTIME_ENABLE)           \
+	X(set_trap_handler, KFD_IOC_SET_TRAP_HANDLER)       \
+	X(create_event, KFD_IOC_CREATE_EVENT)               \
+	X(get_apertures, KFD_IOC_GET_APERTURES)             \
+	X(acquire_vm, KFD_IOC_ACQUIRE_VM)                   \
+	X(set_memory_policy, KFD_IOC_SET_MEMORY_POLICY)     \
+	X(set_scratch_backing, KFD_IOC_SET_SCRATCH_BACKING_VA) \
+	X(set_xnack_mode, KFD_IOC_SET_XNACK_MODE)           \
+	X(alloc_memory, KFD_IOC_ALLOC_MEMORY)               \
+	X(free_memory, KFD_IOC_FREE_MEMORY)                 \
+	X(map_memory, KFD_IOC_MAP_MEMORY)                   \
+	X(unmap_memory, KFD_IOC_UNMAP_MEMORY)               \
+	X(available_memory, KFD_IOC_AVAILABLE_MEMORY)       \
+	X(svm, KFD_IOC_SVM)
+
+#define DEFINE_LOCKED(name, request)                  \
+	static int locked_##name(struct fk_call *call) \
+	{                                             \
+		return under_lock(fk_##name, call);   \
+	}
+LOCKED_CALLS(DEFINE_LOCKED)
+
+#define LOCKED_ROW(name, request) { #name, request, false, locked_##name },
+
+static const struct fk_ioctl ioctls[] = {
+	{ "get_clock_counters", KFD_IOC_GET_CLOCK_COUNTERS, true, fk_get_clock_counters },
+	{ "get_tile_config", KFD_IOC_GET_TILE_CONFIG, false, fk_get_tile_config },
+	{ "destroy_event", KFD_IOC_DESTROY_EVENT, false, fk_destroy_event },
+	{ "set_event", KFD_IOC_SET_EVENT, true, fk_set_event },
+	{ "reset_event", KFD_IOC_RESET_EVENT, true, fk_reset_event },
+	{ "wait_events", KFD_IOC_WAIT_EVENTS, true, fk_wait_events },
+	LOCKED_CALLS(LOCKED_ROW){ 0 },
+};
+
+static int map(const struct fk_gpu *gpu, void **address, size_t length, int protection, int flags,
+	       uint64_t offset)
+{
+	int err;
+
+	enter();
+	err = fk_memory_mmap(gpu, address, length, protection, flags, offset);
+	fk_engine_unlock();
+	return err;
+}
+
+static void forget(bool forked)
+{
+	fk_engine_lock();
+	fk_events_forget(forked);
+	fk_queues_forget(forked);
+	fk_devices_forget();
+	fk_memory_forget();
+	fk_svm_forget();
+	fk_engine_unlock();
+}
+
+static void forked(void)
+{
+	fk_engine_forget();
+	forget(true);
+}
+
+static void reset(void)
+{
+	fk_engine_stop();
+	forget(false);
+}
+
+static void gpu_reset(const struct fk_gpu *gpu unused_arg)
+{
+	fk_engine_wake();
+}
+
+const struct fk_part fk_gpu_part = {
+	.ioctls = ioctls,
+	.mmap = map,
+	.forked = forked,
+	.reset = reset,
+	.gpu_reset = gpu_reset,
+};

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+/* Durations and bodies that have been set for kernels, by pattern. */
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdatomic.h>
+#include <strings.h>
+
+#include "fakekfd/gpu/kernel.h"
+
+#define DURATIONS_VARIABLE "FAKEKFD_DURATIONS"
+#define LONGEST_DURATION_NS (3600 * NS_PER_S)
+
+struct rule {
+	char *pattern;
+	struct fk_script script; /* sets the duration if it has one, else the body */
+};
+
+static struct rule *rules;
+static size_t rule_count, rule_capacity;
+static uint64_t version = 1;
+static bool environment_read;
+
+static int add_rule(const char *pattern, struct fk_script script)
+{
+	char *copy;
+
+	if (!pattern || !pattern[0] || script.duration_ns > LONGEST_DURATION_NS)
+		return -EINVAL;
+	if (array_reserve(rules, rule_capacity, rule_count + 1))
+		return -ENOMEM;
+	copy = strdup(pattern);
+	if (!copy)
+		return -ENOMEM;
+	rules[rule_count++] = (struct rule){ copy, script };
+	version++;
+	return 0;
+}
+
+static char *trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (end > text && isspace((unsigned char)end[-1]))
+		*--end = '\0';
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+/* By hand, because strtod() follows the application's locale. */
+static bool parse_duration(const char *text, uint64_t *ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double value = 0, scale = 1;
+
+	if (!isdigit((unsigned char)*text))
+		return false;
+	while (isdigit((unsigned char)*text))
+		value = value * 10 + (*text++ - '0');
+	if (*text == '.')
+		while (isdigit((unsigned char)*++text))
+			value += (*text - '0') * (scale /= 10);
+	text += strspn(text, " \t");
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (!strcasecmp(text, units[i]) && value <= (double)LONGEST_DURATION_NS) {
+			*ns = (uint64_t)(value + 0.5);
+			return true;
+		}
+		value *= 1000;
+	}
+	return false;
+}
+
+static void read_environment(void)
+{
+	auto_free char *text = NULL;
+	char *rest, *item;
+
+	if (environment_read)
+		return;
+	environment_read = true;
+	rest = text = strdup(getenv(DURATIONS_VARIABLE) ?: "");
+	while ((item = strsep(&rest, ";\n"))) {
+		struct fk_script script = { .has_duration = true };
+		char *pattern = strsep(&item, "=");
+
+		pattern = trim(pattern);
+		if (!pattern[0] && !item)
+			continue;
+		if (!item || !parse_duration(trim(item), &script.duration_ns) ||
+		    add_rule(pattern, script))
+			fk_fatal(DURATIONS_VARIABLE ": \"%s=%s\" is not PATTERN=TIME, with a time of up to an hour in ns, us, ms or s",
+				 pattern, item ?: "");
+	}
+}
+
+void fk_script_refresh(struct fk_script *script, const char *name)
+{
+	if (likely(script->version == version))
+		return;
+	read_environment();
+	*script = (struct fk_script){ .version = version };
+	for (size_t i = 0; i < rule_count; i++) {
+		const struct fk_script *rule = &rules[i].script;
+
+		if (fnmatch(rules[i].pattern, name, 0))
+			continue;
+		if (rule->has_duration) {
+			script->has_duration = true;
+			script->duration_ns = rule->duration_ns;
+		} else {
+			script->body = rule->body;
+			script->context = rule->context;
+		}
+	}
+}
+
+static int set(const char *pattern, struct fk_script script)
+{
+	int err;
+
+	fk_engine_lock();
+	read_environment();
+	err = add_rule(pattern, script);
+	fk_engine_unlock();
+	return err;
+}
+
+fk_export int fakekfd_kernel_set_duration(const char *pattern, uint64_t ns)
+{
+	return set(pattern, (struct fk_script){ .has_duration = true, .duration_ns = ns });
+}
+
+fk_export int fakekfd_kernel_set_body(const char *pattern, fakekfd_kernel_body *body, void *context)
+{
+	return set(pattern, (struct fk_script){ .body = body, .context = context });
+}
+
+fk_export void fakekfd_kernel_reset(void)
+{
+	fk_engine_lock();
+	while (rule_count)
+		free(rules[--rule_count].pattern);
+	environment_read = false;
+	version++;
+	fk_engine_unlock();
+}
+
+/* Shared by the body's thread and its queue, either of which may end first. */
+struct fk_body_run {
+	atomic_uint holders;
+	struct fk_script script;
+	struct fakekfd_dispatch dispatch;
+	_Alignas(16) char copies[]; /* of the arguments, then the name */
+};
+
+void fk_body_release(struct fk_body_run *run, bool forked)
+{
+	if (forked || !--run->holders)
+		free(run);
+}
+
+bool fk_body_has_returned(const struct fk_body_run *run)
+{
+	return run->holders == 1;
+}
+
+static void *run_body(void *argument)
+{
+	struct fk_body_run *run = argument;
+
+	fk_hardware_accesses(true);
+	run->script.body(&run->dispatch, run->script.context);
+	fk_body_release(run, false);
+	fk_engine_wake();
+	fk_hardware_accesses(false);
+	return NULL;
+}
+
+struct fk_body_run *fk_body_start(const struct fk_script *script,
+				  const struct fakekfd_dispatch *dispatch)
+{
+	size_t name_size = strlen(dispatch->kernel) + 1, size = dispatch->arguments_size;
+	struct fk_body_run *run = malloc(sizeof(*run) + size + name_size);
+	pthread_t thread;
+
+	if (!run)
+		return NULL;
+	run->holders = 2;
+	run->script = *script;
+	run->dispatch = *dispatch;
+	run->dispatch.kernel = memcpy(run->copies + size, dispatch->kernel, name_size);
+	run->dispatch.arguments = size ? memcpy(run->copies, dispatch->arguments, size) : NULL;
+	if (fk_hardware_thread(&thread, run_body, run)) {
+		free(run);
+		return NULL;
+	}
+	pthread_detach(thread);
+	return run;
+}
