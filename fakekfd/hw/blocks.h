@@ -24,11 +24,15 @@ enum fk_block_id {
 	FK_GL2C,
 	FK_CHA,
 	FK_CHC,
+	FK_SQG,
+	FK_GCEA_SE,
+	FK_GRBMA,
 	FK_BLOCK_IDS,
 };
 
 /* What has its own set of a block's instances. */
 enum fk_scope {
+	FK_PER_AID, /* gfx1250 has its L2 on two dies of their own, each under four XCCs */
 	FK_PER_XCC,
 	FK_PER_SE,
 	FK_PER_SA,

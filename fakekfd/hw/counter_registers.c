@@ -3,10 +3,17 @@
 #include "fakekfd/hw/counters.h"
 #include "fakekfd/hw/settings.h"
 
+#define FIRST_XCC_REGISTER 0xd000
 #define FIRST_SELECT_REGISTER 0xd800 /* those below hold counts */
 #define CP_PERFMON_CNTL 0xd808
 #define PERFMON_SAMPLE_ENABLE BIT(10)
 #define SQ_PERFCOUNTER_CTRL 0xd9e0 /* the others of enum fk_sq_control follow it */
+
+/* An XCC reaches its AID by setting this bit in the address. */
+#define REMOTE_DIE 0x40000000
+#define FIRST_AID_REGISTER 0x6000
+#define GRBMA_GFX_INDEX 0x6011
+#define AID_PERFMON_CNTL 0x64c2
 
 enum role {
 	UNKNOWN,
@@ -15,13 +22,18 @@ enum role {
 	HIGH,
 	SQ_CONTROL,
 	PERFMON,
+	AID_INDEX,
 };
 
 static void lay_out_units(const struct fk_hw *hw, struct fk_units *units)
 {
 	const struct fk_chip *chip = &hw->gpu->chip;
 	const struct fk_block *block = units->block;
+	unsigned int xccs = hw->gpu->xcc_count;
 
+	units->dies = (struct fk_range){ 0, xccs };
+	if (block->scope == FK_PER_AID)
+		units->dies = (struct fk_range){ xccs, xccs + DIV_ROUND_UP(xccs, FK_XCCS_PER_AID) };
 	units->ses = block->scope >= FK_PER_SE ? chip->se_per_xcc : 1;
 	units->sas = block->scope >= FK_PER_SA ? chip->sa_per_se : 1;
 	units->instances = block->instances;
@@ -34,8 +46,10 @@ static void lay_out_units(const struct fk_hw *hw, struct fk_units *units)
 
 static void assign(struct fk_counters *counters, uint32_t reg, enum role role, unsigned int bank)
 {
-	counters->registers[reg - FK_FIRST_COUNTER_REGISTER].role = role;
-	counters->registers[reg - FK_FIRST_COUNTER_REGISTER].bank = bank;
+	uint32_t index = reg >= FIRST_XCC_REGISTER ? reg - FIRST_XCC_REGISTER
+						   : reg - FIRST_AID_REGISTER + FK_XCC_REGISTERS;
+
+	counters->registers[index] = (struct fk_register){ role, bank };
 }
 
 static void add_block(struct fk_counters *counters, enum fk_block_id id,
@@ -46,11 +60,12 @@ static void add_block(struct fk_counters *counters, enum fk_block_id id,
 	units->id = id;
 	units->block = block;
 	lay_out_units(counters->hw, units);
+	counters->die_count = MAX(counters->die_count, units->dies.end);
 	for (unsigned int slot = 0; slot < FK_MAX_SLOTS && block->select[slot]; slot++) {
 		unsigned int bank = id * FK_MAX_SLOTS + slot;
 
-		counters->banks[bank] = (struct fk_bank){ units, slot, counters->cells_per_xcc };
-		counters->cells_per_xcc += units->count;
+		counters->banks[bank] = (struct fk_bank){ units, slot, counters->cells_per_die };
+		counters->cells_per_die += units->count;
 		assign(counters, block->select[slot], SELECT, bank);
 		assign(counters, block->low[slot], LOW, bank);
 		if (block->high != FK_HIGH_NONE)
@@ -70,10 +85,12 @@ struct fk_counters *fk_counters_create(const struct fk_hw *hw)
 		if (fk_block(hw->generation, id))
 			add_block(counters, id, fk_block(hw->generation, id));
 	assign(counters, CP_PERFMON_CNTL, PERFMON, 0);
+	assign(counters, AID_PERFMON_CNTL, PERFMON, 0);
+	assign(counters, GRBMA_GFX_INDEX, AID_INDEX, 0);
 	for (unsigned int control = 0; control < FK_SQ_CONTROLS; control++)
 		assign(counters, SQ_PERFCOUNTER_CTRL + control, SQ_CONTROL, control);
 
-	cells = (size_t)counters->cells_per_xcc * hw->gpu->xcc_count;
+	cells = (size_t)counters->cells_per_die * counters->die_count;
 	counters->device = fk_gpu_area(hw->gpu, FK_AREA_HW,
 				       sizeof(*counters->device) + cells * sizeof(struct fk_cell));
 	return counters;
@@ -115,7 +132,7 @@ static struct fk_range range_along(const struct fk_units *units, uint32_t gfx_in
 static void write_select(struct fk_counters *counters, const struct fk_register_access *access,
 			 unsigned int index, uint32_t select)
 {
-	struct fk_xcc_counters *xcc = &counters->device->xccs[access->xcc];
+	struct fk_die *die = &counters->device->dies[access->xcc];
 	const struct fk_bank *bank = &counters->banks[index];
 	const struct fk_units *units = bank->units;
 	struct fk_cell *cells = fk_bank_cells(counters, access->xcc, bank);
@@ -123,24 +140,25 @@ static void write_select(struct fk_counters *counters, const struct fk_register_
 	struct fk_range sas = range_along(units, access->gfx_index, FK_AXIS_SA);
 	struct fk_range instances = range_along(units, access->gfx_index, FK_AXIS_INSTANCE);
 
-	if (xcc->state == FK_PERFMON_STARTED)
+	if (die->state == FK_PERFMON_STARTED)
 		fk_counters_settle(counters, access->xcc);
-	if (!xcc->in_use[index]) {
-		xcc->in_use[index] = true;
-		xcc->used[xcc->used_count++] = index;
+	if (!die->in_use[index]) {
+		die->in_use[index] = true;
+		die->used[die->used_count++] = index;
 	}
 	if (units->events[select & units->block->event_mask].basis >= FK_ALL_CYCLES)
-		xcc->follows_clock[index] = true;
+		die->follows_clock[index] = true;
 	for (unsigned int se = ses.first; se < ses.end; se++)
 		for (unsigned int sa = sas.first; sa < sas.end; sa++)
 			for (unsigned int i = instances.first; i < instances.end; i++)
-				cells[(se * units->sas + sa) * units->instances + i].select = select;
+				cells[(se * units->sas + sa) * units->instances + i].select =
+					select;
 }
 
 static void write_perfmon(struct fk_counters *counters, const struct fk_register_access *access,
 			  uint32_t value)
 {
-	struct fk_xcc_counters *xcc = &counters->device->xccs[access->xcc];
+	struct fk_die *die = &counters->device->dies[access->xcc];
 	enum fk_perfmon_state state = bit_field(value, 3, 0);
 	uint64_t start = -fk_settings.wrap_distance;
 
@@ -148,13 +166,13 @@ static void write_perfmon(struct fk_counters *counters, const struct fk_register
 		fk_queue_unsupported(access->queue, "CP_PERFMON_CNTL state %u", state);
 		return;
 	}
-	if (xcc->state == FK_PERFMON_STARTED || state == FK_PERFMON_STARTED)
+	if (die->state == FK_PERFMON_STARTED || state == FK_PERFMON_STARTED)
 		fk_counters_settle(counters, access->xcc);
-	xcc->state = state;
+	die->state = state;
 	if (state != FK_PERFMON_RESET && !(value & PERFMON_SAMPLE_ENABLE))
 		return;
-	for (unsigned int i = 0; i < xcc->used_count; i++) {
-		const struct fk_bank *bank = &counters->banks[xcc->used[i]];
+	for (unsigned int i = 0; i < die->used_count; i++) {
+		const struct fk_bank *bank = &counters->banks[die->used[i]];
 		struct fk_cell *cell = fk_bank_cells(counters, access->xcc, bank);
 
 		for (struct fk_cell *end = cell + bank->units->count; cell < end; cell++) {
@@ -168,31 +186,48 @@ static void write_perfmon(struct fk_counters *counters, const struct fk_register
 static void write_sq_control(struct fk_counters *counters, const struct fk_register_access *access,
 			     enum fk_sq_control control, uint32_t value)
 {
-	struct fk_xcc_counters *xcc = &counters->device->xccs[access->xcc];
+	struct fk_die *die = &counters->device->dies[access->xcc];
 	struct fk_range ses = fk_index_range(access->gfx_index, FK_AXIS_SE, FK_MAX_SES);
 
 	if (control == FK_SQ_MASK && (uint16_t)value && (uint16_t)value != UINT16_MAX)
 		fk_queue_unsupported(access->queue, "SQ_PERFCOUNTER_MASK picks out some CUs");
 	for (unsigned int se = ses.first; se < ses.end; se++)
-		xcc->sq_control[se][control] = value;
+		die->sq_control[se][control] = value;
 }
 
-bool fk_counters_write(struct fk_counters *counters, const struct fk_register_access *access,
-		       uint32_t reg, uint32_t value)
+/* Finds a register. For one of an AID, points @access at that die. */
+static struct fk_register locate(const struct fk_counters *counters,
+				 struct fk_register_access *access, uint32_t address)
 {
-	uint32_t index = reg - FK_FIRST_COUNTER_REGISTER;
+	uint32_t in_xcc = address - FIRST_XCC_REGISTER;
+	uint32_t in_aid = address - (REMOTE_DIE | FIRST_AID_REGISTER);
 
-	if (index >= FK_COUNTER_REGISTERS)
-		return false;
-	switch (counters->registers[index].role) {
+	if (in_xcc < FK_XCC_REGISTERS)
+		return counters->registers[in_xcc];
+	if (in_aid >= FK_AID_REGISTERS || counters->die_count == access->gpu->xcc_count)
+		return (struct fk_register){ .role = UNKNOWN };
+	access->xcc = access->gpu->xcc_count + access->xcc / FK_XCCS_PER_AID;
+	access->gfx_index = counters->device->dies[access->xcc].gfx_index;
+	return counters->registers[FK_XCC_REGISTERS + in_aid];
+}
+
+bool fk_counters_write(struct fk_counters *counters, struct fk_register_access access,
+		       uint32_t address, uint32_t value)
+{
+	struct fk_register reg = locate(counters, &access, address);
+
+	switch (reg.role) {
 	case SELECT:
-		write_select(counters, access, counters->registers[index].bank, value);
+		write_select(counters, &access, reg.bank, value);
 		return true;
 	case SQ_CONTROL:
-		write_sq_control(counters, access, counters->registers[index].bank, value);
+		write_sq_control(counters, &access, reg.bank, value);
 		return true;
 	case PERFMON:
-		write_perfmon(counters, access, value);
+		write_perfmon(counters, &access, value);
+		return true;
+	case AID_INDEX:
+		counters->device->dies[access.xcc].gfx_index = value;
 		return true;
 	default:
 		return false;
@@ -224,42 +259,46 @@ static const struct fk_cell *addressed_cell(const struct fk_counters *counters,
 	if (se >= units->ses || sa >= units->sas || instance >= units->instances)
 		return NULL;
 	if (units->block->scope == FK_PER_WGP)
-		instance = answering_instance(access->gpu, units->block,
-					      access->gpu->active_cus[access->xcc][se][sa], instance);
+		instance =
+			answering_instance(access->gpu, units->block,
+					   access->gpu->active_cus[access->xcc][se][sa], instance);
 	return fk_bank_cells(counters, access->xcc, bank) +
 	       (se * units->sas + sa) * units->instances + instance;
 }
 
-bool fk_counters_read(struct fk_counters *counters, const struct fk_register_access *access,
-		      uint32_t reg, uint32_t *value)
+static uint32_t read_cell(const struct fk_cell *cell, enum role role)
 {
-	const struct fk_xcc_counters *xcc = &counters->device->xccs[access->xcc];
-	uint32_t index = reg - FK_FIRST_COUNTER_REGISTER;
-	unsigned int se = fk_index_field(access->gfx_index, FK_AXIS_SE);
-	const struct fk_cell *cell;
-	unsigned int role, bank;
+	if (!cell)
+		return 0;
+	return role == SELECT ? cell->select : cell->latched >> 32 * (role == HIGH);
+}
 
-	if (index >= FK_COUNTER_REGISTERS)
-		return false;
-	role = counters->registers[index].role;
-	bank = counters->registers[index].bank;
-	switch (role) {
+bool fk_counters_read(struct fk_counters *counters, struct fk_register_access access,
+		      uint32_t address, uint32_t *value)
+{
+	struct fk_register reg = locate(counters, &access, address);
+	const struct fk_die *die = &counters->device->dies[access.xcc];
+	unsigned int se = fk_index_field(access.gfx_index, FK_AXIS_SE);
+
+	switch (reg.role) {
 	case UNKNOWN:
-		if (reg < FIRST_SELECT_REGISTER)
-			fk_queue_unsupported(access->queue, "no counter is modelled at %#x", reg);
+		if (address & REMOTE_DIE ||
+		    (address >= FIRST_XCC_REGISTER && address < FIRST_SELECT_REGISTER))
+			fk_queue_unsupported(access.queue, "no counter is modelled at %#x",
+					     address);
 		return false;
 	case SQ_CONTROL:
-		*value = se < FK_MAX_SES ? xcc->sq_control[se][bank] : 0;
+		*value = se < FK_MAX_SES ? die->sq_control[se][reg.bank] : 0;
 		return true;
 	case PERFMON:
-		*value = xcc->state;
+		*value = die->state;
+		return true;
+	case AID_INDEX:
+		*value = die->gfx_index;
 		return true;
 	default:
-		cell = addressed_cell(counters, access, &counters->banks[bank]);
-		if (!cell)
-			*value = 0;
-		else
-			*value = role == SELECT ? cell->select : cell->latched >> 32 * (role == HIGH);
+		*value = read_cell(addressed_cell(counters, &access, &counters->banks[reg.bank]),
+				   reg.role);
 		return true;
 	}
 }

@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The counters of one GPU. A unit is one instance of a block in an XCC; a bank is one slot of a
- * block across its units; a cell is one slot of one unit.
+ * The counters of one GPU. A die is an XCC or, numbered after them, an AID. A unit is one instance
+ * of a block on a die; a bank is one slot of a block across its units; a cell is one slot of one
+ * unit.
  */
 #pragma once
 
 #include "fakekfd/hw/blocks.h"
 
 #define FK_MAX_BANKS (FK_BLOCK_IDS * FK_MAX_SLOTS)
-#define FK_FIRST_COUNTER_REGISTER 0xd000
-#define FK_COUNTER_REGISTERS 0x1000
+#define FK_XCCS_PER_AID 4
+#define FK_MAX_DIES (FK_MAX_XCCS + FK_MAX_XCCS / FK_XCCS_PER_AID)
+#define FK_XCC_REGISTERS 0x1000
+#define FK_AID_REGISTERS 0x500
 
 enum fk_perfmon_state {
 	FK_PERFMON_RESET,
@@ -31,8 +34,9 @@ struct fk_cell {
 	uint32_t select;
 };
 
-struct fk_xcc_counters {
-	uint32_t state; /* enum fk_perfmon_state */
+struct fk_die {
+	uint32_t state;	    /* enum fk_perfmon_state */
+	uint32_t gfx_index; /* an AID's; the command processor keeps those of the XCCs */
 	uint32_t sq_control[FK_MAX_SES][FK_SQ_CONTROLS];
 	uint64_t settled_cycles, settled_active; /* where the cells that follow the clock stand */
 	bool in_use[FK_MAX_BANKS];
@@ -45,7 +49,7 @@ struct fk_device_counters {
 	uint64_t cycles;
 	uint64_t active; /* how many of them had a kernel running */
 	uint64_t active_until;
-	struct fk_xcc_counters xccs[FK_MAX_XCCS];
+	struct fk_die dies[FK_MAX_DIES];
 	struct fk_cell cells[];
 };
 
@@ -55,23 +59,28 @@ struct fk_load {
 	uint64_t weight, weight_before;	   /* its part of a scripted total */
 };
 
-/* The units of a block in one XCC, SE slowest. */
+/* The units of a block on one die, SE slowest. */
 struct fk_units {
 	enum fk_block_id id;
 	const struct fk_block *block;
 	unsigned int ses, sas, instances; /* for a WGP's blocks, the instances of all in an array */
 	unsigned int count;
+	struct fk_range dies; /* those that have the block */
 	struct fk_event *events;
 
 	uint64_t placement_serial;
-	struct fk_load *loads; /* for that placement, XCC slowest */
+	struct fk_load *loads; /* for that placement, die slowest */
 	uint64_t total_weight;
 };
 
 struct fk_bank {
 	struct fk_units *units;
 	unsigned int slot;
-	unsigned int first_cell; /* within an XCC */
+	unsigned int first_cell; /* within a die */
+};
+
+struct fk_register {
+	uint8_t role, bank;
 };
 
 struct fk_scripted_event {
@@ -82,24 +91,22 @@ struct fk_scripted_event {
 struct fk_counters {
 	const struct fk_hw *hw;
 	struct fk_device_counters *device;
-	unsigned int cells_per_xcc;
+	unsigned int die_count, cells_per_die;
 	struct fk_units units[FK_BLOCK_IDS];
 	struct fk_bank banks[FK_MAX_BANKS];
-	struct {
-		uint8_t role, bank;
-	} registers[FK_COUNTER_REGISTERS];
+	struct fk_register registers[FK_XCC_REGISTERS + FK_AID_REGISTERS];
 	struct fk_scripted_event *script; /* of the dispatch being counted */
 	size_t script_count, script_capacity;
 };
 
-static inline struct fk_cell *fk_bank_cells(const struct fk_counters *counters, unsigned int xcc,
+static inline struct fk_cell *fk_bank_cells(const struct fk_counters *counters, unsigned int die,
 					    const struct fk_bank *bank)
 {
-	return &counters->device->cells[xcc * counters->cells_per_xcc + bank->first_cell];
+	return &counters->device->cells[die * counters->cells_per_die + bank->first_cell];
 }
 
-/* Brings the cells of an XCC that follow the clock up to the present. */
-void fk_counters_settle(struct fk_counters *counters, unsigned int xcc);
+/* Brings the cells of a die that follow the clock up to the present. */
+void fk_counters_settle(struct fk_counters *counters, unsigned int die);
 
 /* Sets @units->loads for @dispatch. */
 void fk_units_load(struct fk_units *units, const struct fk_dispatch *dispatch);

@@ -26,28 +26,29 @@ static void run_clock_to_now(const struct fk_counters *counters)
 
 void fk_counters_settle(struct fk_counters *counters, unsigned int index)
 {
-	struct fk_xcc_counters *xcc = &counters->device->xccs[index];
+	struct fk_die *die = &counters->device->dies[index];
 	uint64_t passed[FK_IDLE_CYCLES + 1] = { 0 };
 	bool gated = fk_clock_gated(counters->hw);
 
 	run_clock_to_now(counters);
-	passed[FK_ALL_CYCLES] = counters->device->cycles - xcc->settled_cycles;
-	passed[FK_ACTIVE_CYCLES] = counters->device->active - xcc->settled_active;
+	passed[FK_ALL_CYCLES] = counters->device->cycles - die->settled_cycles;
+	passed[FK_ACTIVE_CYCLES] = counters->device->active - die->settled_active;
 	passed[FK_IDLE_CYCLES] = passed[FK_ALL_CYCLES] - passed[FK_ACTIVE_CYCLES];
-	xcc->settled_cycles = counters->device->cycles;
-	xcc->settled_active = counters->device->active;
-	if (xcc->state != FK_PERFMON_STARTED)
+	die->settled_cycles = counters->device->cycles;
+	die->settled_active = counters->device->active;
+	if (die->state != FK_PERFMON_STARTED)
 		return;
 
-	for (unsigned int i = 0; i < xcc->used_count; i++) {
-		const struct fk_bank *bank = &counters->banks[xcc->used[i]];
+	for (unsigned int i = 0; i < die->used_count; i++) {
+		const struct fk_bank *bank = &counters->banks[die->used[i]];
 		const struct fk_units *units = bank->units;
 		struct fk_cell *cell = fk_bank_cells(counters, index, bank);
 
-		if (!xcc->follows_clock[xcc->used[i]])
+		if (!die->follows_clock[die->used[i]])
 			continue;
 		for (struct fk_cell *end = cell + units->count; cell < end; cell++) {
-			struct fk_event event = units->events[cell->select & units->block->event_mask];
+			struct fk_event event =
+				units->events[cell->select & units->block->event_mask];
 
 			if (!gated || event.ungated)
 				cell->count += passed[event.basis];
@@ -141,11 +142,11 @@ static bool sq_counts(const struct fk_counters *counters, const uint32_t control
 }
 
 static void count_units(const struct fk_counters *counters, const struct stretch *stretch,
-			unsigned int xcc, const struct fk_bank *bank, struct fk_range range)
+			unsigned int die, const struct fk_bank *bank, struct fk_range range)
 {
 	const struct fk_units *units = bank->units;
-	const struct fk_load *loads = units->loads + xcc * units->count;
-	struct fk_cell *cells = fk_bank_cells(counters, xcc, bank);
+	const struct fk_load *loads = units->loads + die * units->count;
+	struct fk_cell *cells = fk_bank_cells(counters, die, bank);
 	const struct fk_cell *previous = bank->slot ? cells - units->count : cells;
 	struct meaning meaning;
 
@@ -154,28 +155,28 @@ static void count_units(const struct fk_counters *counters, const struct stretch
 		    previous[unit].select != meaning.previous_select)
 			meaning = meaning_of(counters, stretch, units, cells[unit].select,
 					     previous[unit].select);
-		cells[unit].count += piece_of(count_of(&meaning, units, &loads[unit]), stretch->from,
-					      stretch->to, stretch->length);
+		cells[unit].count += piece_of(count_of(&meaning, units, &loads[unit]),
+					      stretch->from, stretch->to, stretch->length);
 	}
 }
 
 static void count_bank(const struct fk_counters *counters, const struct stretch *stretch,
-		       unsigned int xcc, const struct fk_bank *bank)
+		       unsigned int die, const struct fk_bank *bank)
 {
 	struct fk_units *units = bank->units;
 	unsigned int per_se = units->count / units->ses;
 
 	fk_units_load(units, stretch->dispatch);
 	if (units->id != FK_SQ) {
-		count_units(counters, stretch, xcc, bank, (struct fk_range){ 0, units->count });
+		count_units(counters, stretch, die, bank, (struct fk_range){ 0, units->count });
 		return;
 	}
 	/* Only SQ tells one queue's waves from another's. */
-	if (!(stretch->dispatch->counted_xccs & BIT(xcc)))
+	if (!(stretch->dispatch->counted_xccs & BIT(die)))
 		return;
 	for (unsigned int se = 0; se < units->ses; se++)
-		if (sq_counts(counters, counters->device->xccs[xcc].sq_control[se]))
-			count_units(counters, stretch, xcc, bank,
+		if (sq_counts(counters, counters->device->dies[die].sq_control[se]))
+			count_units(counters, stretch, die, bank,
 				    (struct fk_range){ se * per_se, (se + 1) * per_se });
 }
 
@@ -194,10 +195,10 @@ static void count_stretch(struct fk_counters *counters, struct stretch *stretch)
 	const struct fk_kernel *kernel = stretch->dispatch->kernel;
 	bool prepared = false;
 
-	for (unsigned int index = 0; index < counters->hw->gpu->xcc_count; index++) {
-		const struct fk_xcc_counters *xcc = &counters->device->xccs[index];
+	for (unsigned int index = 0; index < counters->die_count; index++) {
+		const struct fk_die *die = &counters->device->dies[index];
 
-		if (xcc->state != FK_PERFMON_STARTED)
+		if (die->state != FK_PERFMON_STARTED)
 			continue;
 		if (!prepared) {
 			stretch->gated = fk_clock_gated(counters->hw);
@@ -205,8 +206,8 @@ static void count_stretch(struct fk_counters *counters, struct stretch *stretch)
 			fk_rules_apply(FK_RULE_EVENT, kernel, note_scripted, counters);
 			prepared = true;
 		}
-		for (unsigned int i = 0; i < xcc->used_count; i++)
-			count_bank(counters, stretch, index, &counters->banks[xcc->used[i]]);
+		for (unsigned int i = 0; i < die->used_count; i++)
+			count_bank(counters, stretch, index, &counters->banks[die->used[i]]);
 	}
 }
 
@@ -240,8 +241,8 @@ void fk_counters_advance(struct fk_counters *counters, struct fk_dispatch *dispa
 		return;
 	progress->counted = cycle;
 	fk_gpu_lock(dispatch->gpu);
-	counters->device->active_until =
-		MAX(counters->device->active_until, progress->device_end - progress->cycles + cycle);
+	counters->device->active_until = MAX(counters->device->active_until,
+					     progress->device_end - progress->cycles + cycle);
 	run_clock(counters, progress->device_end - progress->cycles + cycle);
 	stay_active(counters, progress);
 	count_stretch(counters, &stretch);

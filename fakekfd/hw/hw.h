@@ -112,10 +112,10 @@ __attribute__((returns_nonnull)) void *fk_hw_allocate(size_t count, size_t size)
 
 struct fk_counters *fk_counters_create(const struct fk_hw *hw);
 void fk_counters_destroy(struct fk_counters *counters);
-bool fk_counters_write(struct fk_counters *counters, const struct fk_register_access *access,
-		       uint32_t reg, uint32_t value);
-bool fk_counters_read(struct fk_counters *counters, const struct fk_register_access *access,
-		      uint32_t reg, uint32_t *value);
+bool fk_counters_write(struct fk_counters *counters, struct fk_register_access access,
+		       uint32_t address, uint32_t value);
+bool fk_counters_read(struct fk_counters *counters, struct fk_register_access access,
+		      uint32_t address, uint32_t *value);
 void fk_counters_begin(struct fk_counters *counters, struct fk_dispatch *dispatch);
 void fk_counters_advance(struct fk_counters *counters, struct fk_dispatch *dispatch,
 			 uint64_t cycle);
@@ -129,7 +129,7 @@ bool fk_sampler_advance(struct fk_sampler *sampler, struct fk_dispatch *dispatch
 
 struct fk_tracer *fk_tracer_create(const struct fk_hw *hw);
 bool fk_tracer_write(struct fk_tracer *tracer, const struct fk_register_access *access,
-		     uint32_t reg, uint32_t value);
-bool fk_tracer_read(struct fk_tracer *tracer, const struct fk_register_access *access, uint32_t reg,
-		    uint32_t *value);
+		     uint32_t address, uint32_t value);
+bool fk_tracer_read(struct fk_tracer *tracer, const struct fk_register_access *access,
+		    uint32_t address, uint32_t *value);
 void fk_tracer_dispatch(struct fk_tracer *tracer, const struct fk_dispatch *dispatch);

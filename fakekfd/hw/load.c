@@ -11,7 +11,9 @@ static struct fk_range units_of(const struct fk_units *units, const struct fk_gp
 {
 	const struct fk_block *block = units->block;
 	unsigned int se = cu.se % units->ses, sa = cu.sa % units->sas;
-	unsigned int first = cu.xcc * units->count + (se * units->sas + sa) * units->instances;
+	unsigned int die =
+		block->scope == FK_PER_AID ? units->dies.first + cu.xcc / FK_XCCS_PER_AID : cu.xcc;
+	unsigned int first = die * units->count + (se * units->sas + sa) * units->instances;
 	unsigned int count = block->instances;
 
 	if (block->scope == FK_PER_WGP && count == fk_cus_per_wgp(gpu)) {
@@ -37,7 +39,7 @@ static void add_cu(struct fk_load *load, uint64_t waves, double share)
 
 void fk_units_load(struct fk_units *units, const struct fk_dispatch *dispatch)
 {
-	size_t count = (size_t)units->count * dispatch->gpu->xcc_count;
+	size_t count = (size_t)units->count * units->dies.end;
 
 	if (units->loads && units->placement_serial == dispatch->placement_serial)
 		return;
@@ -55,8 +57,10 @@ void fk_units_load(struct fk_units *units, const struct fk_dispatch *dispatch)
 	}
 
 	units->total_weight = 0;
-	for (struct fk_load *load = units->loads; load < units->loads + count; load++) {
-		if (units->block->scope == FK_PER_XCC)
+	for (size_t i = (size_t)units->count * units->dies.first; i < count; i++) {
+		struct fk_load *load = &units->loads[i];
+
+		if (units->block->scope <= FK_PER_XCC)
 			load->weight = 1;
 		load->weight_before = units->total_weight;
 		units->total_weight += load->weight;

@@ -10,7 +10,10 @@
 #define GFX950_MID_MACRO BIT(31)
 #define GFX1250_LOCK_ERROR BIT(14)
 
-enum family { GFX9, GFX12 };
+enum family {
+	GFX9,
+	GFX12
+};
 
 /* An instruction's type, and its unit's bit in the arbiter's masks. */
 static const struct {
@@ -145,7 +148,8 @@ static uint32_t arbiter_of(const struct snapshot *seen, enum family family)
 {
 	uint32_t unit = 1 << issue_of[seen->op].unit[family];
 
-	return unit * ((seen->stall == FAKEKFD_STALL_NONE) | (seen->stall == FAKEKFD_STALL_ARBITER) |
+	return unit * ((seen->stall == FAKEKFD_STALL_NONE) |
+		       (seen->stall == FAKEKFD_STALL_ARBITER) |
 		       (seen->stall == FAKEKFD_STALL_EXECUTION) * 0x101);
 }
 
@@ -185,8 +189,8 @@ static void snapshot_gfx12(struct fk_record *record, const struct wave *wave,
 	}
 	record->snapshot[0] |= (wave->slot ^ wrong_slot) << 9 |
 			       GFX1250_LOCK_ERROR * !bit_field(seen->random, 13, 8) |
-			       bit_field(seen->random, 15, 14) << 20 | /* async */
-			       bit_field(seen->random, 16, 16) << 26;  /* tensor */
+			       bit_field(seen->random, 15, 14) << 20 |		      /* async */
+			       bit_field(seen->random, 16, 16) << 26;		      /* tensor */
 	record->snapshot[1] |= arbiter_of(seen, GFX12) << 9 | (loads + stores) << 26; /* xnack */
 }
 

@@ -14,7 +14,11 @@
 #define LONGEST_BURST_NS 100000
 
 /* In the order of the trap handler's table. */
-enum method { HOST_TRAP, STOCHASTIC, METHODS };
+enum method {
+	HOST_TRAP,
+	STOCHASTIC,
+	METHODS
+};
 
 struct buffer {
 	uint64_t claimed; /* with the active half in its top bit */
@@ -134,7 +138,8 @@ static unsigned int trap(struct run *run, struct buffer *buffer, unsigned int fi
 	fk_tally_add(&fk_tally.samples_lost, count - stored);
 	fk_tally_add(&fk_tally.samples_invalid, invalid);
 
-	/* The runtime swaps halves with PM4, which runs on this thread, so the slots are still ours. */
+	/* The runtime swaps halves with PM4, which runs on this thread, so the slots are still
+	 * ours. */
 	__atomic_fetch_add(&buffer->claimed, count, __ATOMIC_RELAXED);
 	before = __atomic_fetch_add(&half->completed, stored, __ATOMIC_RELEASE);
 	if (before <= half->watermark && before + stored > half->watermark)
@@ -150,9 +155,9 @@ static bool finish_tick(struct run *run, struct fk_sampled *sampled)
 	while (sampled->owed) {
 		unsigned int cu = run->busy_cus - sampled->owed;
 		unsigned int xcc = run->tick.dispatch->cus[cu].xcc;
-		unsigned int done = run->buffer_count == 1 ?
-					    trap(run, run->buffers[0], cu, sampled->owed) :
-					    trap(run, run->buffers[xcc], cu, 1);
+		unsigned int done = run->buffer_count == 1
+					    ? trap(run, run->buffers[0], cu, sampled->owed)
+					    : trap(run, run->buffers[xcc], cu, 1);
 
 		if (!done)
 			return false;
@@ -247,7 +252,8 @@ bool fk_sampler_advance(struct fk_sampler *sampler, struct fk_dispatch *dispatch
 	uint32_t latest = changes[dispatch->gpu->index];
 	bool caught_up = true;
 
-	/* The runtimes' copies are done by the fake itself, and would only use up the first tick. */
+	/* The runtimes' copies are done by the fake itself, and would only use up the first tick.
+	 */
 	if (dispatch->kernel->built_in)
 		return true;
 	if (sampler->changes != latest) {

@@ -145,7 +145,8 @@ static int run_line(char *line, char *why, size_t why_size)
 			continue;
 		err = run_statement(it, line);
 		if (err == -EINVAL)
-			snprintf(why, why_size, "\"%s\": expected %s%s", shown, it->name, it->usage);
+			snprintf(why, why_size, "\"%s\": expected %s%s", shown, it->name,
+				 it->usage);
 		else if (err)
 			snprintf(why, why_size, "\"%s\": %s", shown, strerror(-err));
 		return err;

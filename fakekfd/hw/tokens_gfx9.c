@@ -13,19 +13,25 @@ enum token_type {
 	REG_CS = 15,
 };
 
-enum issue_status { STALLED = 1, ISSUED, IMMEDIATE };
+enum issue_status {
+	STALLED = 1,
+	ISSUED,
+	IMMEDIATE
+};
 
 #define MICRO_ENGINE_1 BIT(7)
 #define REG_USERDATA (3 << 10 | BIT(15))
 #define LONGEST_MISC_DELTA 255
 
 static const uint8_t kind_of[FK_OPS] = {
-	[FK_OP_SMEM] = 0,	   [FK_OP_SALU] = 1,	      [FK_OP_LOAD] = 2,
-	[FK_OP_STORE] = 3,	   [FK_OP_FLAT_STORE] = 4,    [FK_OP_VALU] = 5,
-	[FK_OP_LDS] = 6,	   [FK_OP_JUMP] = 7,	      [FK_OP_BRANCH_TAKEN] = 12,
-	[FK_OP_BRANCH_NOT_TAKEN] = 13, [FK_OP_FLAT_LOAD] = 14, [FK_OP_BARRIER] = 15,
-	[FK_OP_MESSAGE] = 15,	   [FK_OP_END] = 15,	      [FK_OP_MATRIX] = 28,
-	[FK_OP_SCALED_MATRIX] = 28,
+	[FK_OP_SMEM] = 0,	   [FK_OP_SALU] = 1,
+	[FK_OP_LOAD] = 2,	   [FK_OP_STORE] = 3,
+	[FK_OP_FLAT_STORE] = 4,	   [FK_OP_VALU] = 5,
+	[FK_OP_LDS] = 6,	   [FK_OP_JUMP] = 7,
+	[FK_OP_BRANCH_TAKEN] = 12, [FK_OP_BRANCH_NOT_TAKEN] = 13,
+	[FK_OP_FLAT_LOAD] = 14,	   [FK_OP_BARRIER] = 15,
+	[FK_OP_MESSAGE] = 15,	   [FK_OP_END] = 15,
+	[FK_OP_MATRIX] = 28,	   [FK_OP_SCALED_MATRIX] = 28,
 };
 
 /* Every token has one bit of delta. Time tokens, which are misc kind 0, carry the rest. */

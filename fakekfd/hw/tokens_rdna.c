@@ -47,12 +47,14 @@ static const struct format reg_format = { 0x09, 64, 4, 3, 0 };
 static const struct format new_pc_format = { 0x21, 16, 8, 3, 11 }; /* without its address */
 
 static const uint8_t opcode_of[FK_OPS] = {
-	[FK_OP_SALU] = 0,    [FK_OP_SMEM] = 1,	    [FK_OP_BRANCH_TAKEN] = 3,
-	[FK_OP_BRANCH_NOT_TAKEN] = 4, [FK_OP_JUMP] = 5, [FK_OP_MESSAGE] = 9,
-	[FK_OP_VALU] = 10,   [FK_OP_MATRIX] = 14,   [FK_OP_SCALED_MATRIX] = 14,
-	[FK_OP_BARRIER] = 19, [FK_OP_FLAT_LOAD] = 28, [FK_OP_FLAT_STORE] = 29,
-	[FK_OP_LOAD] = 33,   [FK_OP_STORE] = 36,    [FK_OP_LDS] = 41,
-	[FK_OP_BVH] = 103,
+	[FK_OP_SALU] = 0,	    [FK_OP_SMEM] = 1,
+	[FK_OP_BRANCH_TAKEN] = 3,   [FK_OP_BRANCH_NOT_TAKEN] = 4,
+	[FK_OP_JUMP] = 5,	    [FK_OP_MESSAGE] = 9,
+	[FK_OP_VALU] = 10,	    [FK_OP_MATRIX] = 14,
+	[FK_OP_SCALED_MATRIX] = 14, [FK_OP_BARRIER] = 19,
+	[FK_OP_FLAT_LOAD] = 28,	    [FK_OP_FLAT_STORE] = 29,
+	[FK_OP_LOAD] = 33,	    [FK_OP_STORE] = 36,
+	[FK_OP_LDS] = 41,	    [FK_OP_BVH] = 103,
 };
 
 /* No instruction above takes longer, so a wave's instructions never overlap. */
@@ -61,7 +63,8 @@ static unsigned int cycles_of(enum fk_op op)
 	return op == FK_OP_BVH ? 8 : op >= FK_OP_MATRIX && op <= FK_OP_FLAT_STORE ? 4 : 1;
 }
 
-static void put_delta(struct fk_stream *stream, struct format format, uint64_t token, uint64_t delta)
+static void put_delta(struct fk_stream *stream, struct format format, uint64_t token,
+		      uint64_t delta)
 {
 	fk_stream_put(stream, format.code | token | delta << format.delta_at, format.bits);
 }
@@ -99,8 +102,9 @@ static void header(struct fk_stream *stream)
 	memset(stream->recent, -1, sizeof(stream->recent));
 	fk_stream_put(stream,
 		      HEADER | layouts[stream->generation].version << 7 |
-			      __builtin_ctz(setup->simds) << 13 | setup->cu << 15 | setup->sa << 19 |
-			      BIT(28) | HEADER_NO_BARRIER_WAIT * !(setup->tokens & FK_TOKENS_BARRIER_WAIT),
+			      __builtin_ctz(setup->simds) << 13 | setup->cu << 15 |
+			      setup->sa << 19 | BIT(28) |
+			      HEADER_NO_BARRIER_WAIT * !(setup->tokens & FK_TOKENS_BARRIER_WAIT),
 		      64);
 }
 

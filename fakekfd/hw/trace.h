@@ -4,7 +4,7 @@
 
 #include "fakekfd/hw/code.h"
 
-#define FK_TRACE_UNIT 32 /* bytes; what the write pointer counts */
+#define FK_TRACE_UNIT 32       /* bytes; what the write pointer counts */
 #define FK_COMPUTE_PGM_LO 0x0c /* as tokens number them */
 #define FK_COMPUTE_PGM_HI 0x0d
 

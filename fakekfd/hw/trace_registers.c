@@ -22,14 +22,10 @@ struct mask_bit {
 
 /* gfx9 has a bit to include each type of token. Later chips have bits to exclude. */
 static const struct mask_bit gfx9_includes[] = {
-	{ 2, FK_TOKENS_REGISTER },
-	{ 3, FK_TOKENS_WAVE_START },
-	{ 6, FK_TOKENS_WAVE_END },
-	{ 10, FK_TOKENS_INSTRUCTION },
-	{ 11, FK_TOKENS_NEW_PC },
-	{ 13, FK_TOKENS_IMMEDIATE | FK_TOKENS_STALL },
-	{ 15, FK_TOKENS_COMPUTE_REGISTER },
-	{ 0 },
+	{ 2, FK_TOKENS_REGISTER },	    { 3, FK_TOKENS_WAVE_START },
+	{ 6, FK_TOKENS_WAVE_END },	    { 10, FK_TOKENS_INSTRUCTION },
+	{ 11, FK_TOKENS_NEW_PC },	    { 13, FK_TOKENS_IMMEDIATE | FK_TOKENS_STALL },
+	{ 15, FK_TOKENS_COMPUTE_REGISTER }, { 0 },
 };
 static const struct mask_bit rdna_excludes[] = {
 	{ 2, FK_TOKENS_VALU },
@@ -44,9 +40,9 @@ static const struct mask_bit rdna_excludes[] = {
 
 enum fk_trace_register fk_trace_register_at(enum fk_generation generation, uint32_t address)
 {
-	const uint16_t *addresses = fk_is_gfx9(generation)   ? gfx9_addresses :
-				    generation == FK_GFX11 ? gfx11_addresses :
-							       gfx12_addresses;
+	const uint16_t *addresses = fk_is_gfx9(generation)   ? gfx9_addresses
+				    : generation == FK_GFX11 ? gfx11_addresses
+							     : gfx12_addresses;
 	enum fk_trace_register reg = 0;
 
 	while (reg < FK_TT_REGISTERS && (!address || addresses[reg] != address))

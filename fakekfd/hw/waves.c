@@ -13,9 +13,10 @@
 
 /* How long a wave is held up before it can issue. */
 static const uint16_t delay_of[FK_OPS] = {
-	[FK_OP_LOAD] = 16,  [FK_OP_STORE] = 24, [FK_OP_FLAT_LOAD] = 16, [FK_OP_FLAT_STORE] = 24,
-	[FK_OP_LDS] = 8,    [FK_OP_MATRIX] = 12, [FK_OP_SCALED_MATRIX] = 12, [FK_OP_WAIT] = 300,
-	[FK_OP_BARRIER] = 60, [FK_OP_END] = 20,
+	[FK_OP_LOAD] = 16,	    [FK_OP_STORE] = 24, [FK_OP_FLAT_LOAD] = 16,
+	[FK_OP_FLAT_STORE] = 24,    [FK_OP_LDS] = 8,	[FK_OP_MATRIX] = 12,
+	[FK_OP_SCALED_MATRIX] = 12, [FK_OP_WAIT] = 300, [FK_OP_BARRIER] = 60,
+	[FK_OP_END] = 20,
 };
 
 struct engine {
@@ -101,8 +102,8 @@ static bool run_round(struct engine *engine, const struct fk_code *path)
 		fk_tally_add(&fk_tally.traced_waves, engine->target_count);
 		fk_tally_add(&fk_tally.traced_instructions, engine->target_count * path->count);
 	}
-	return engine->wave_count && stream->setup.tokens & (FK_TOKENS_WAVE_START |
-							     FK_TOKENS_INSTRUCTION);
+	return engine->wave_count &&
+	       stream->setup.tokens & (FK_TOKENS_WAVE_START | FK_TOKENS_INSTRUCTION);
 }
 
 void fk_trace_waves(struct fk_stream *stream, const struct fk_dispatch *dispatch, unsigned int xcc,
