@@ -81,15 +81,27 @@ int inject_create_file(const char *name, struct kfdprof_error *error)
 	return fd;
 }
 
+static void stop(void)
+{
+	struct kfdprof_error error;
+	int err;
+
+	kfdprof_hsa_context_stop(tool.context);
+	err = kfdprof_hsa_context_flush(tool.context, 0, &error);
+	if (err == -ETIMEDOUT)
+		inject_warn("warning: kernels that are still running at exit are left out");
+	else if (err)
+		inject_fail("%s", error.message);
+	if (tool.mode->stopped)
+		tool.mode->stopped(tool.context);
+}
+
 static void finish(void)
 {
 	if (getpid() != tool.pid || !atomic_exchange(&tool.created, false))
 		return;
-	if (tool.context && tool.mode->stopped) {
-		kfdprof_hsa_context_stop(tool.context);
-		kfdprof_hsa_context_flush(tool.context, 0, NULL);
-		tool.mode->stopped(tool.context);
-	}
+	if (tool.context)
+		stop();
 	kfdprof_hsa_context_destroy(tool.context);
 	tool.context = NULL;
 	tool.mode->finish();

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 INJECT_OBJS := $(call objects_in,tools/inject) \
-	$(call objects,$(addprefix tools/shared/,counter_options.c csv.c output.c))
+	$(call objects,$(addprefix tools/shared/,counter_options.c csv.c output.c ranges.c))
 
 # Never unloaded: it has an exit handler, and ROCr may be started again.
 LIBRARIES += $(LIB)/libkfdprof-inject.so

@@ -131,25 +131,35 @@ static char *prepare_folders(const char *directory)
 	return reports;
 }
 
-static int wait_passing_signals(pid_t child, const sigset_t *signals)
+static void note_signal(struct launch *launch, int number)
 {
+	launch->interrupted |= number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2;
+}
+
+static int wait_passing_signals(struct launch *launch, pid_t child, const sigset_t *signals)
+{
+	siginfo_t info;
 	int status = 0;
 
 	while (!waitpid(child, &status, WNOHANG)) {
-		siginfo_t info;
-
+		if (sigwaitinfo(signals, &info) < 0)
+			continue;
+		note_signal(launch, info.si_signo);
 		/* What the terminal sent has reached the child already. */
-		if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD &&
-		    info.si_code != SI_KERNEL && info.si_pid != child)
+		if (info.si_signo != SIGCHLD && info.si_code != SI_KERNEL && info.si_pid != child)
 			kill(child, info.si_signo);
 	}
+	/* One that ended APP, and came here too, must not cost the closing table. */
+	while (sigtimedwait(signals, &info, &(struct timespec){}) > 0)
+		note_signal(launch, info.si_signo);
 	return status;
 }
 
 /* Returns the status as a shell would. */
-static int run_command(char **command, bool *started)
+static int run_command(struct launch *launch)
 {
 	static const int caught[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
+	char **command = launch->command;
 	sigset_t signals, before;
 	pid_t child;
 	int status;
@@ -170,15 +180,12 @@ static int run_command(char **command, bool *started)
 	}
 	if (child < 0)
 		warn("cannot run %s", command[0]);
-	status = child < 0 ? W_EXITCODE(126, 0) : wait_passing_signals(child, &signals);
-	/* One that ended APP, and came here too, must not cost the closing table. */
-	while (sigtimedwait(&signals, NULL, &(struct timespec){}) > 0)
-		;
+	status = child < 0 ? W_EXITCODE(126, 0) : wait_passing_signals(launch, child, &signals);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (WIFSIGNALED(status))
 		warnx("%s: %s", command[0], strsignal(WTERMSIG(status)));
 	status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-	*started = status != 126 && status != 127;
+	launch->interrupted |= status >= 126;
 	return status;
 }
 
@@ -235,7 +242,6 @@ static void gather(struct launch *launch, const char *folder)
 int launch_run(struct launch *launch)
 {
 	auto_free char *reports = NULL;
-	bool started;
 	int status;
 
 	request_tool();
@@ -245,9 +251,9 @@ int launch_run(struct launch *launch)
 	launch_set("KERNEL", launch->kernel);
 	launch->processes = 0;
 	launch->failed = false;
-	status = run_command(launch->command, &started);
+	status = run_command(launch);
 	gather(launch, reports);
-	if (started && !launch->processes)
+	if (!launch->interrupted && !launch->processes)
 		warnx("nothing was collected: no process of %s loaded the tool. It did not start ROCr, or it was run without HSA_TOOLS_LIB and " RUN_SETTING_PREFIX
 		      "* from its environment",
 		      launch->command[0]);

@@ -23,6 +23,7 @@ struct launch {
 	/* Set by launch_run(). */
 	size_t processes; /* that loaded the tool */
 	bool failed;	  /* one of them could not collect, and has said why */
+	bool interrupted; /* by a signal, or APP could not be started: do not run it again */
 };
 
 /*

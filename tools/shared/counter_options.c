@@ -44,40 +44,58 @@ void name_list_free(struct name_list *list)
 	*list = (struct name_list){};
 }
 
-static int load_each(struct kfdprof_defs *defs, const struct name_list *files,
-		     struct kfdprof_error *error)
-{
-	int err = 0;
-
-	for (size_t i = 0; !err && i < files->count; i++)
-		err = kfdprof_defs_load(defs, files->names[i], error);
-	return err;
-}
-
-struct kfdprof_defs *counter_defs_load(const struct name_list *files)
+int counter_defs_create(const struct name_list *files, struct kfdprof_defs **out,
+			struct kfdprof_error *ignored, struct kfdprof_error *error)
 {
 	auto_free char *installed = kfdprof_defs_find_installed();
-	struct kfdprof_error error;
-	struct kfdprof_defs *defs;
-
-	if (kfdprof_defs_create(&defs, &error))
-		errx(EXIT_FAILURE, "%s", error.message);
-	if (installed && kfdprof_defs_load(defs, installed, &error))
-		warnx("ignoring the installed counter definitions: %s", error.message);
-	if (load_each(defs, files, &error))
-		errx(EXIT_FAILURE, "%s", error.message);
-	return defs;
-}
-
-int counter_defs_load_files(const struct name_list *files, struct kfdprof_defs **out,
-			    struct kfdprof_error *error)
-{
 	struct kfdprof_defs *defs = NULL;
-	int err = kfdprof_defs_create(&defs, error) ?: load_each(defs, files, error);
+	int err = kfdprof_defs_create(&defs, error);
 
+	if (!err && installed)
+		kfdprof_defs_load(defs, installed, ignored);
+	for (size_t i = 0; !err && i < files->count; i++)
+		err = kfdprof_defs_load(defs, files->names[i], error);
 	if (err)
 		kfdprof_defs_destroy(defs);
 	else
 		*out = defs;
 	return err;
+}
+
+struct kfdprof_defs *counter_defs_load(const struct name_list *files)
+{
+	struct kfdprof_error ignored = {}, error;
+	struct kfdprof_defs *defs;
+
+	if (counter_defs_create(files, &defs, &ignored, &error))
+		errx(EXIT_FAILURE, "%s", error.message);
+	if (ignored.code)
+		warnx("ignoring the installed counter definitions: %s", ignored.message);
+	return defs;
+}
+
+int counter_passes_create(struct kfdprof_gpu *gpu, struct kfdprof_defs *defs,
+			  const struct name_list *names, counter_refused *refused, void *context,
+			  struct kfdprof_passes **out, struct kfdprof_error *error)
+{
+	auto_free const char **kept = NULL;
+	size_t count = 0;
+
+	*out = NULL;
+	if (!kfdprof_passes_create(gpu, defs, names->names, names->count, out, NULL))
+		return 0;
+	kept = calloc(names->count, sizeof(*kept));
+	if (!kept)
+		return no_memory(error);
+	for (size_t i = 0; i < names->count; i++) {
+		struct kfdprof_passes *alone = NULL;
+		struct kfdprof_error why;
+
+		if (!kfdprof_passes_create(gpu, defs, &names->names[i], 1, &alone, &why))
+			kept[count++] = names->names[i];
+		else if (refused)
+			refused(context, i, &why);
+		kfdprof_passes_destroy(alone);
+	}
+	return count ? kfdprof_passes_create(gpu, defs, kept, count, out, error) : 0;
 }

@@ -21,13 +21,12 @@ int name_list_add(struct name_list *list, const char *text, const char *separato
 
 void name_list_free(struct name_list *list);
 
-/* The built-in definitions, then an installed ROCm's, then @files. Says why and exits on failure.
- */
-struct kfdprof_defs *counter_defs_load(const struct name_list *files);
+/* The built-in definitions, an installed ROCm's unless that fills @ignored, then @files. */
+int counter_defs_create(const struct name_list *files, struct kfdprof_defs **out,
+			struct kfdprof_error *ignored, struct kfdprof_error *error);
 
-/* The same without any search, printing or exit. */
-int counter_defs_load_files(const struct name_list *files, struct kfdprof_defs **out,
-			    struct kfdprof_error *error);
+/* The same for a command: it says what is wrong, and exits on failure. */
+struct kfdprof_defs *counter_defs_load(const struct name_list *files);
 
 /*
  * Plans as many of @names as @gpu can count, so that on a mixed machine each GPU gives what it has.
