@@ -69,7 +69,8 @@ code_object_version = $(if $(filter gfx90a gfx1030,$(1)),4,5)
 
 $(BUILD)/tests/kernels/%.hsaco: tests/kernels/kernels.cl
 	$(call say,CL,$@) $(KERNEL_CC) -target amdgcn-amd-amdhsa -mcpu=$* -nogpulib -cl-no-stdinc \
-		-mcode-object-version=$(call code_object_version,$*) -O2 -g -Wall -o $@ $<
+		-mcode-object-version=$(call code_object_version,$*) -O2 -g -Wall \
+		-mllvm -amdgpu-internalize-symbols -o $@ $<
 
 # Ordinary ROCm programs that know nothing of this project. A profiler's APP in tests and the demo.
 CLIENT_OBJ := $(OBJ)/tests/clients
