@@ -23,18 +23,20 @@ static bool run(char *const argv[])
 static bool copy_file(const char *from, const char *to)
 {
 	auto_fclose FILE *in = fopen(from, "re");
-	auto_free char *text = NULL;
-	size_t capacity = 0;
-	ssize_t size = in ? getdelim(&text, &capacity, '\0', in) : -1;
+	char block[BUFSIZ];
+	size_t size = in ? fread(block, 1, sizeof(block), in) : 0;
+	bool failed;
 	FILE *out;
 
-	if (size < 0)
+	if (!in || ferror(in))
 		return true;
 	out = fopen(to, "we");
 	if (!out)
 		return false;
-	fwrite(text, 1, size, out);
-	return !fclose(out);
+	while (fwrite(block, 1, size, out) == sizeof(block) && !feof(in) && !ferror(in))
+		size = fread(block, 1, sizeof(block), in);
+	failed = ferror(out);
+	return !fclose(out) && !failed;
 }
 
 /* sysfs gives every file the size of a page, which tar would pad it to. So copy the tree first. */
