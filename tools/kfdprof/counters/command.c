@@ -227,6 +227,8 @@ static int plan_and_run(struct request *request, struct jobs *jobs)
 		good = preflight_job(&jobs->items[i], defs, &gpus, request->multi_pass);
 	for (size_t i = 0; good && request->dry_run && i < jobs->count; i++)
 		print_streams(&jobs->items[i], defs, gpus.gpus[0]);
+	if (good && !request->dry_run && !(request->claim_flags & KFDPROF_CLAIM_FORCE_FIRMWARE))
+		good = preflight_firmware(&gpus);
 	gpus_release(&gpus);
 	kfdprof_defs_destroy(defs);
 	if (!good)

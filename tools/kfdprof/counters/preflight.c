@@ -3,6 +3,8 @@
 
 #include <err.h>
 
+#include <kfdprof/probe.h>
+
 #include "common/util.h"
 
 /* What one kind of GPU makes of a group of names. */
@@ -23,24 +25,39 @@ static void note_refusal(void *context, size_t index, const struct kfdprof_error
 	((struct verdict *)context)->refusals[index] = *why;
 }
 
+static void free_verdict(struct verdict *verdict)
+{
+	kfdprof_passes_destroy(verdict->passes);
+	free(verdict->refusals);
+}
+
+static bool are_alike(const struct verdict *a, const struct verdict *b, size_t name_count)
+{
+	for (size_t i = 0; i < name_count; i++)
+		if (a->refusals[i].code != b->refusals[i].code)
+			return false;
+	return kfdprof_gpu_info(a->gpu)->target == kfdprof_gpu_info(b->gpu)->target;
+}
+
 static void add_verdict(struct verdicts *verdicts, struct kfdprof_gpu *gpu,
 			struct kfdprof_defs *defs)
 {
-	struct verdict *verdict = &verdicts->items[verdicts->count];
+	struct verdict verdict = { .gpu = gpu };
 	struct kfdprof_error error;
 
-	for (size_t i = 0; i < verdicts->count; i++)
-		if (kfdprof_gpu_info(verdicts->items[i].gpu)->target ==
-		    kfdprof_gpu_info(gpu)->target)
-			return;
-	verdicts->count++;
-	verdict->gpu = gpu;
-	verdict->refusals = calloc(verdicts->names->count, sizeof(*verdict->refusals));
-	if (!verdict->refusals)
+	verdict.refusals = calloc(verdicts->names->count, sizeof(*verdict.refusals));
+	if (!verdict.refusals)
 		errx(EXIT_FAILURE, "out of memory");
-	if (counter_passes_create(gpu, defs, verdicts->names, note_refusal, verdict,
-				  &verdict->passes, &error))
+	if (counter_passes_create(gpu, defs, verdicts->names, note_refusal, &verdict,
+				  &verdict.passes, &error))
 		errx(EXIT_FAILURE, "%s", error.message);
+	for (size_t i = 0; i < verdicts->count; i++) {
+		if (are_alike(&verdicts->items[i], &verdict, verdicts->names->count)) {
+			free_verdict(&verdict);
+			return;
+		}
+	}
+	verdicts->items[verdicts->count++] = verdict;
 }
 
 static bool is_counted_somewhere(const struct verdicts *verdicts, size_t name)
@@ -119,10 +136,28 @@ bool preflight_job(struct job *job, struct kfdprof_defs *defs, const struct gpu_
 		for (size_t i = 0; i < gpus->count; i++)
 			add_verdict(&verdicts, gpus->gpus[i], defs);
 		good = judge(&verdicts, job, multi_pass);
-		for (size_t i = 0; i < verdicts.count; i++) {
-			kfdprof_passes_destroy(items[i].passes);
-			free(items[i].refusals);
-		}
+		for (size_t i = 0; i < verdicts.count; i++)
+			free_verdict(&items[i]);
 	}
 	return good;
+}
+
+bool preflight_firmware(const struct gpu_selection *gpus)
+{
+	const struct kfdprof_verdict *verdict = NULL;
+	struct kfdprof_report *report;
+	bool all_refused = true;
+
+	if (kfdprof_probe(gpus->handle, &report, NULL))
+		return true;
+	for (size_t i = 0; all_refused && i < gpus->count; i++) {
+		verdict = kfdprof_report_feature(report, gpus->gpus[i], KFDPROF_FEATURE_COUNTERS);
+		all_refused = verdict->status == KFDPROF_STATUS_NO &&
+			      !strcmp(verdict->reason, kfdprof_reason(-ENOPKG));
+	}
+	if (verdict && all_refused)
+		warnx("cannot count (%s): %s; --force counts all the same", verdict->reason,
+		      verdict->detail);
+	kfdprof_report_destroy(report);
+	return !all_refused;
 }

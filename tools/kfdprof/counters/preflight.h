@@ -11,3 +11,6 @@
  */
 bool preflight_job(struct job *job, struct kfdprof_defs *defs, const struct gpu_selection *gpus,
 		   bool multi_pass);
+
+/* Returns false, having said why, if every one of @gpus has firmware that counting can reset. */
+bool preflight_firmware(const struct gpu_selection *gpus);

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+$(BUILD)/tests/tools/shared/test_shared: $(TOOLS_SHARED)
