@@ -28,7 +28,7 @@ int main(void)
 		return EXIT_SUCCESS;
 	}
 	defs = reference_defs();
-	derived = derived_case_create(defs, 90402);
+	derived = derived_case_create(defs, 90402, false);
 	raw_size = kfdprof_plan_info(derived.plan)->raw_count * sizeof(*derived.raw);
 	destination = malloc(raw_size);
 	bench_compare("derived", 6.6,

@@ -57,7 +57,7 @@ struct kfdprof_defs *reference_defs(void)
 	return defs;
 }
 
-struct derived_case derived_case_create(struct kfdprof_defs *defs, uint32_t target)
+struct derived_case derived_case_create(struct kfdprof_defs *defs, uint32_t target, bool built_in)
 {
 	const char *names[1024];
 	struct kfdprof_plan_opts opts = { sizeof(opts), target, names, .shape = shape_of,
@@ -69,7 +69,7 @@ struct derived_case derived_case_create(struct kfdprof_defs *defs, uint32_t targ
 
 	while ((def = kfdprof_defs_next(defs, target, def))) {
 		assert_true(opts.name_count < ARRAY_SIZE(names));
-		if (def->expression)
+		if (def->expression && built_in == !strcmp(def->source, "built-in"))
 			names[opts.name_count++] = def->name;
 	}
 	assert_ok(kfdprof_plan_create(defs, &opts, &derived.plan, &error), error);

@@ -15,8 +15,8 @@ struct derived_case {
 /* The built-in definitions under the reference data's counter_defs.yaml. */
 struct kfdprof_defs *reference_defs(void);
 
-/* Plans every derived counter that @defs has for @target, makes up readings and evaluates. */
-struct derived_case derived_case_create(struct kfdprof_defs *defs, uint32_t target);
+/* Plans every derived counter of @target that is, or is not, @built_in, and evaluates them. */
+struct derived_case derived_case_create(struct kfdprof_defs *defs, uint32_t target, bool built_in);
 void derived_case_free(struct derived_case *derived);
 
 /* Fails unless each value that AMD gave is the plan's, if it has that counter. Returns how many. */

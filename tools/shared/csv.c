@@ -84,14 +84,21 @@ void csv_real(struct csv *csv, double value)
 	freelocale(plain);
 }
 
-void csv_repeat(struct csv *csv, size_t start, size_t end)
+void csv_append(struct csv *csv, const char *bytes, size_t size)
 {
-	char *at = reserve(csv, end - start);
+	char *at = reserve(csv, size);
 
 	if (!at)
 		return;
-	memcpy(at, csv->buffer + start, end - start);
-	csv->used += end - start;
+	memcpy(at, bytes, size);
+	csv->used += size;
+}
+
+void csv_repeat(struct csv *csv, size_t start, size_t end)
+{
+	/* Room first, so that the buffer stays where it is. */
+	if (reserve(csv, end - start))
+		csv_append(csv, csv->buffer + start, end - start);
 }
 
 void csv_end_row(struct csv *csv)

@@ -22,6 +22,9 @@ void csv_real(struct csv *csv, double value); /* %.6f from 1 up, else %.8e, in a
 /* Adds again the fields that were added while csv->used went from @start to @end. */
 void csv_repeat(struct csv *csv, size_t start, size_t end);
 
+/* Adds fields that were formatted before, each with its comma. @bytes is not in csv->buffer. */
+void csv_append(struct csv *csv, const char *bytes, size_t size);
+
 void csv_end_row(struct csv *csv);
 
 /* A whole row, from names separated by commas. */

@@ -42,7 +42,7 @@ static void assert_refused(const char *yaml, int code, const char *message)
 TEST(every_built_in_target_has_enough_and_it_compiles)
 {
 	for (const struct kp_family_member *gpu = kp_family_members; gpu->target; gpu++) {
-		struct derived_case derived = derived_case_create(defs, gpu->target);
+		struct derived_case derived = derived_case_create(defs, gpu->target, true);
 		const struct kfdprof_counter_def *def = NULL;
 		size_t raw = 0;
 

@@ -44,12 +44,12 @@ static const struct kfdprof_counter_def *amds(uint32_t target, const char *name)
 TEST(every_value_is_exactly_that_of_amds_evaluator)
 {
 	const char *path = reference_path("counters/gfx942-derived-expected.csv");
-	struct derived_case derived = derived_case_create(amd, GFX942);
+	struct derived_case derived = derived_case_create(amd, GFX942, false);
 	const struct kfdprof_plan_output *output;
 	size_t values = 0;
 
 	for (size_t i = 0; (output = kfdprof_plan_output(derived.plan, i)); i++)
-		values += amds(GFX942, output->def->name) ? output->shape.count : 0;
+		values += output->shape.count;
 	assert_int_equal(values, count_rows(read_whole_file(path, NULL)));
 	assert_int_equal(derived_case_check(&derived), values);
 	derived_case_free(&derived);
@@ -57,7 +57,7 @@ TEST(every_value_is_exactly_that_of_amds_evaluator)
 
 TEST(built_in_formulas_give_amds_values)
 {
-	struct derived_case derived = derived_case_create(built_in, GFX942);
+	struct derived_case derived = derived_case_create(built_in, GFX942, true);
 
 	assert_true(derived_case_check(&derived) > 100);
 	derived_case_free(&derived);
