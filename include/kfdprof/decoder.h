@@ -44,9 +44,9 @@ struct kfdprof_att_pc {
 /** Sums over executions. */
 struct kfdprof_att_cost {
 	uint64_t hits;
-	int64_t latency; /* durations */
-	int64_t stall;
-	int64_t idle; /* from the end of all that the wave did before, to the start */
+	uint64_t latency; /* durations */
+	uint64_t stall;
+	uint64_t idle; /* from the end of all that the wave did before, to the start */
 };
 
 /** An instruction of a code object. It lives as long as the decoder. */
@@ -132,7 +132,8 @@ struct kfdprof_att_step {
 
 /** What one wait waited for on one counter. A wait that releases nothing is not reported. */
 struct kfdprof_att_wait {
-	struct kfdprof_att_step wait;
+	const struct kfdprof_att_inst *inst; /* the wait */
+	uint64_t index;			     /* its place among the wave's instructions */
 	const struct kfdprof_att_step *released;
 	size_t released_count;
 	enum kfdprof_wait_counter counter;
@@ -242,7 +243,7 @@ const struct kfdprof_att_site *kfdprof_decoder_next_site(const struct kfdprof_de
 /** kfdprof_att_category_name() - a word such as "valu" */
 const char *kfdprof_att_category_name(enum kfdprof_att_category category);
 
-/** kfdprof_att_problem_text() - a phrase such as "the GPU dropped tokens" */
+/** kfdprof_att_problem_text() - a phrase such as "the GPU lost tokens" */
 const char *kfdprof_att_problem_text(enum kfdprof_att_problem problem);
 
 #ifdef __cplusplus

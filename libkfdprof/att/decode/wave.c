@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+#include "libkfdprof/att/decode/decoder.h"
+
+#define FIRST_CAPACITY 512
+#define CORRECTABLE 96	   /* the newest records, which tokens to come may still change */
+#define MAX_CAPACITY 16384 /* how long stitching may wait for a PC or a marker */
+#define MAX_JUMPS_AT_ONCE 16
+
+static void add_jump(struct kfdprof_decoder *decoder, struct kp_wave *wave, struct kp_jump jump)
+{
+	/* PCs without instructions between them must not pile up. Only the last one counts. */
+	if (wave->jump_count >= MAX_JUMPS_AT_ONCE &&
+	    wave->jumps[wave->jump_count - MAX_JUMPS_AT_ONCE].index >= jump.index)
+		wave->jump_count--;
+	if (array_reserve(wave->jumps, wave->jump_capacity, wave->jump_count + 1))
+		kp_decoder_fail(decoder, -ENOMEM);
+	else
+		wave->jumps[wave->jump_count++] = jump;
+}
+
+void kp_wave_expect_pc(struct kfdprof_decoder *decoder, struct kp_wave *wave, size_t offset)
+{
+	add_jump(decoder, wave, (struct kp_jump){ .index = wave->is.base + offset });
+}
+
+void kp_wave_set_pc(struct kfdprof_decoder *decoder, struct kp_wave *wave, uint64_t address)
+{
+	struct kfdprof_att_pc pc = kp_markers_pc(&decoder->markers, address);
+	size_t waiting = wave->jump_count;
+
+	if (wave->is.mode != KP_WAVE_RUNNING)
+		return;
+	while (waiting && !kp_pc_is_known(&wave->jumps[waiting - 1].pc))
+		waiting--;
+	if (waiting < wave->jump_count)
+		wave->jumps[waiting].pc = pc;
+	else
+		add_jump(decoder, wave, (struct kp_jump){ wave->is.base + wave->count, pc });
+}
+
+bool kp_wave_open(struct kfdprof_decoder *decoder, struct kp_wave *wave, struct kp_place place,
+		  int64_t time, struct kfdprof_att_pc entry)
+{
+	if (wave->is.mode != KP_WAVE_FREE)
+		kp_wave_close(decoder, wave);
+	if (array_reserve(wave->insts, wave->capacity, FIRST_CAPACITY)) {
+		kp_decoder_fail(decoder, -ENOMEM);
+		return false;
+	}
+	wave->is = (struct kp_wave_state){
+		.mode = KP_WAVE_RUNNING,
+		.activity = KFDPROF_ATT_IDLE,
+		.activity_since = time,
+		.stitched_end = time,
+		.latest_end = time,
+		.stitch.previous_end = time,
+		.public = { .index = decoder->summary.waves++,
+			    .begin = time,
+			    .entry = entry,
+			    .cu = place.cu,
+			    .simd = place.simd,
+			    .slot = place.slot },
+	};
+	wave->count = wave->first_jump = wave->jump_count = 0;
+	wave->timeline = (struct kp_timeline){ .spans = wave->timeline.spans,
+					       .capacity = wave->timeline.capacity };
+	kp_waits_reset(&wave->waits);
+	if (kp_pc_is_known(&entry))
+		add_jump(decoder, wave, (struct kp_jump){ .pc = entry });
+	return true;
+}
+
+void kp_wave_note(struct kfdprof_decoder *decoder, struct kp_wave *wave,
+		  enum kfdprof_att_problem problem, int64_t time)
+{
+	if (!(wave->is.public.problems & BIT(problem)))
+		kp_decoder_note(decoder, problem, time);
+	wave->is.public.problems |= BIT(problem);
+}
+
+static size_t add_costs(struct kfdprof_decoder *decoder, struct kp_wave_state *wave,
+			const struct kfdprof_att_inst *insts, size_t count)
+{
+	int64_t stitched_end = wave->stitched_end, other_end = wave->latest_end;
+	size_t unstitched = 0;
+
+	for (const struct kfdprof_att_inst *inst = insts; inst < insts + count; inst++) {
+		struct kfdprof_att_cost *cost;
+		int64_t idle;
+
+		if (likely(inst->site)) {
+			cost = &((struct kp_site *)inst->site)->site.cost;
+			idle = inst->time - stitched_end;
+			stitched_end = MAX(stitched_end, kp_end_of(inst));
+		} else {
+			cost = &decoder->summary.unstitched[inst->category];
+			idle = inst->time - MAX(stitched_end, other_end);
+			other_end = MAX(other_end, kp_end_of(inst));
+			unstitched++;
+		}
+		cost->hits++;
+		cost->latency += inst->duration;
+		cost->stall += inst->stall;
+		cost->idle += MAX(idle, 0);
+	}
+	wave->stitched_end = stitched_end;
+	wave->latest_end = MAX(stitched_end, other_end);
+	return count - unstitched;
+}
+
+void kp_wave_deliver(struct kfdprof_decoder *decoder, struct kp_wave *wave,
+		     const struct kfdprof_att_inst *insts, size_t count)
+{
+	const struct kfdprof_decoder_opts *opts = &decoder->opts;
+	struct kfdprof_att_wave *public = &wave->is.public;
+	size_t stitched;
+
+	if (!count || decoder->err)
+		return;
+	if (!public->entry.code)
+		kp_program_locate(&decoder->program, &public->entry);
+	stitched = add_costs(decoder, &wave->is, insts, count);
+	if (opts->insts)
+		kp_decoder_fail(decoder, opts->insts(opts->user, public, insts, count));
+	if (opts->wait && !decoder->err)
+		kp_decoder_fail(decoder, kp_waits_follow(&wave->waits, opts, public, insts, count));
+	public->insts += count;
+	public->stitched += stitched;
+}
+
+static void discard(struct kp_wave *wave, size_t count)
+{
+	if (!count)
+		return;
+	wave->is.stitch.previous_end = kp_end_of(&wave->insts[count - 1]);
+	wave->is.base += count;
+	wave->is.gfx9.first_pending -= count;
+	wave->count -= count;
+	memmove(wave->insts, wave->insts + count, wave->count * sizeof(*wave->insts));
+	wave->jump_count -= wave->first_jump;
+	if (wave->first_jump)
+		memmove(wave->jumps, wave->jumps + wave->first_jump,
+			wave->jump_count * sizeof(*wave->jumps));
+	wave->first_jump = 0;
+}
+
+/* Delivers the records that no token to come should change. */
+static void settle(struct kfdprof_decoder *decoder, struct kp_wave *wave, bool forced)
+{
+	size_t classified = wave->count;
+
+	if (wave->is.gfx9.pending && forced && wave->is.gfx9.first_pending < wave->count / 2)
+		wave->is.gfx9.pending = 0;
+	if (wave->is.gfx9.pending)
+		classified = wave->is.gfx9.first_pending;
+	if (classified > CORRECTABLE)
+		discard(wave, kp_stitch(decoder, wave, classified - CORRECTABLE, forced));
+}
+
+void kp_wave_make_room(struct kfdprof_decoder *decoder, struct kp_wave *wave)
+{
+	settle(decoder, wave, false);
+	if (wave->count <= wave->capacity / 2)
+		return;
+	if (wave->capacity >= MAX_CAPACITY ||
+	    array_reserve(wave->insts, wave->capacity, wave->capacity + 1))
+		settle(decoder, wave, true);
+}
+
+void kp_wave_close(struct kfdprof_decoder *decoder, struct kp_wave *wave)
+{
+	const struct kfdprof_decoder_opts *opts = &decoder->opts;
+	struct kfdprof_att_wave *public = &wave->is.public;
+
+	kp_stitch(decoder, wave, wave->count, true);
+	if (!wave->is.ended) {
+		if (public->insts)
+			public->end = MAX(public->end, wave->is.latest_end + 4);
+		kp_wave_note(decoder, wave, KFDPROF_ATT_CUT_SHORT, MAX(public->end, public->begin));
+	}
+	if (!public->entry.code)
+		kp_program_locate(&decoder->program, &public->entry);
+	public->timeline = wave->timeline.spans;
+	public->timeline_count = wave->timeline.count;
+	decoder->summary.insts += public->insts;
+	decoder->summary.stitched += public->stitched;
+	if (wave->timeline.out_of_memory)
+		kp_decoder_fail(decoder, -ENOMEM);
+	if (opts->wave && !decoder->err)
+		kp_decoder_fail(decoder, opts->wave(opts->user, public));
+	wave->is.mode = KP_WAVE_FREE;
+}
+
+void kp_wave_free(struct kp_wave *wave)
+{
+	free(wave->insts);
+	free(wave->jumps);
+	free(wave->timeline.spans);
+	kp_waits_free(&wave->waits);
+}

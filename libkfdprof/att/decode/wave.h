@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A live wave. A token model appends its instructions and corrects recent ones. When enough have
+ * gathered, the older ones are stitched to the code and delivered.
+ */
+#pragma once
+
+#include "libkfdprof/att/decode/program.h"
+#include "libkfdprof/att/decode/timeline.h"
+#include "libkfdprof/att/decode/waits.h"
+
+enum kp_wave_mode {
+	KP_WAVE_FREE,
+	KP_WAVE_RUNNING,
+	/* In the rest, its tokens come from the trap handler and are passed over. */
+	KP_WAVE_SAVING,
+	KP_WAVE_SAVED,
+	KP_WAVE_RETURNING,
+};
+
+/* Record number `index` of the wave is at `pc`. A jump's PC comes in a later token. */
+struct kp_jump {
+	uint64_t index;
+	struct kfdprof_att_pc pc;
+};
+
+struct kp_stitch {
+	enum {
+		KP_STITCH_LOST, /* until the next jump */
+		KP_STITCH_LANDING,
+		KP_STITCH_FOLLOWING,
+		KP_STITCH_GIVEN_UP,
+	} phase;
+	struct kp_site *site; /* where the next record should be */
+	uint32_t mismatches;  /* in a row */
+	uint32_t early_waits; /* immediate tokens that were taken for other instructions */
+	uint64_t last_inferred;
+	int64_t previous_end; /* of the last record that has left the buffer */
+};
+
+#define KP_GFX9_REPLAYABLE 6
+
+/* Cleared for each wave. */
+struct kp_wave_state {
+	enum kp_wave_mode mode;
+	int activity; /* enum kfdprof_att_state */
+	int64_t activity_since;
+	bool ended;
+	struct {
+		uint32_t pending; /* records whose category is still to come */
+		size_t first_pending;
+		int64_t stalled_at;			 /* or 0 */
+		uint64_t replayable[KP_GFX9_REPLAYABLE]; /* 1 + the latest record of each kind */
+	} gfx9;
+	struct {
+		bool scaled;
+		bool replaying;
+		int64_t replayed_at;
+	} gfx1250;
+	uint64_t base;	      /* the number of the first record in the buffer */
+	int64_t stitched_end; /* the latest end of a delivered record with a site */
+	int64_t latest_end;   /* and of any */
+	struct kp_stitch stitch;
+	struct kfdprof_att_wave public;
+};
+
+struct kp_wave {
+	struct kfdprof_att_inst *insts;
+	size_t count, capacity;
+	struct kp_wave_state is;
+	struct kp_jump *jumps; /* those that stitching has not reached */
+	size_t first_jump, jump_count, jump_capacity;
+	struct kp_timeline timeline;
+	struct kp_waits waits;
+};
+
+/* A wave slot of the shader engine. */
+struct kp_place {
+	uint8_t cu, simd, slot;
+};
+
+/* Starts a wave in @wave, after closing any that is there. False if memory ran out. */
+bool kp_wave_open(struct kfdprof_decoder *decoder, struct kp_wave *wave, struct kp_place place,
+		  int64_t time, struct kfdprof_att_pc entry);
+
+/* Delivers all that is left of the wave. */
+void kp_wave_close(struct kfdprof_decoder *decoder, struct kp_wave *wave);
+void kp_wave_free(struct kp_wave *wave);
+
+/* Leaves room for at least one more record. */
+void kp_wave_make_room(struct kfdprof_decoder *decoder, struct kp_wave *wave);
+
+/* The record that is @offset into the buffer is the first after an indirect jump. */
+void kp_wave_expect_pc(struct kfdprof_decoder *decoder, struct kp_wave *wave, size_t offset);
+void kp_wave_set_pc(struct kfdprof_decoder *decoder, struct kp_wave *wave, uint64_t address);
+
+void kp_wave_note(struct kfdprof_decoder *decoder, struct kp_wave *wave,
+		  enum kfdprof_att_problem problem, int64_t time);
+
+/* Adds finished records to the costs, and hands them to the user. */
+void kp_wave_deliver(struct kfdprof_decoder *decoder, struct kp_wave *wave,
+		     const struct kfdprof_att_inst *insts, size_t count);
+
+/*
+ * Stitches and delivers up to @limit records, and returns how many. It stops short where a later
+ * token could change the outcome, unless @forced.
+ */
+size_t kp_stitch(struct kfdprof_decoder *decoder, struct kp_wave *wave, size_t limit, bool forced);
+
+static inline int64_t kp_end_of(const struct kfdprof_att_inst *inst)
+{
+	return inst->time + inst->duration;
+}
+
+static inline struct kfdprof_att_inst *kp_wave_last(const struct kp_wave *wave)
+{
+	return wave->count ? &wave->insts[wave->count - 1] : NULL;
+}
+
+static inline void kp_wave_append(struct kfdprof_decoder *decoder, struct kp_wave *wave,
+				  enum kfdprof_att_category category, int64_t time,
+				  int64_t duration, int64_t stall)
+{
+	if (unlikely(wave->count == wave->capacity))
+		kp_wave_make_room(decoder, wave);
+	wave->insts[wave->count++] = (struct kfdprof_att_inst){
+		.time = time,
+		.duration = kp_cycles(duration),
+		.stall = kp_cycles(stall),
+		.category = category,
+	};
+}

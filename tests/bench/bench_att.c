@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT
+/* Decoding real thread traces, stitched, against zlib's crc32 of the same bytes. */
+#include <zlib.h>
+
+#include "tests/support/att_reference.h"
+#include "tests/support/bench.h"
+
+struct work {
+	const struct att_sample *sample;
+	const uint8_t *bytes;
+	size_t size;
+	struct kfdprof_decoder *decoder;
+	uint64_t insts, waves, events;
+};
+
+static int count_insts(void *user, struct kfdprof_att_wave *wave unused_arg,
+		       const struct kfdprof_att_inst *insts, size_t count)
+{
+	bench_keep(insts);
+	((struct work *)user)->insts += count;
+	return 0;
+}
+
+static int count_wave(void *user, struct kfdprof_att_wave *wave unused_arg)
+{
+	((struct work *)user)->waves++;
+	return 0;
+}
+
+static int count_events(void *user, const struct kfdprof_att_occupancy *events, size_t count)
+{
+	bench_keep(events);
+	((struct work *)user)->events += count;
+	return 0;
+}
+
+static void decode(void *context)
+{
+	struct work *work = context;
+	const struct att_sample *sample = work->sample;
+
+	work->insts = work->waves = work->events = 0;
+	assert_int_equal(kfdprof_decoder_feed(work->decoder, work->bytes, work->size, NULL), 0);
+	assert_int_equal(kfdprof_decoder_finish(work->decoder, NULL), 0);
+	assert_int_equal(work->insts, sample->insts);
+	assert_int_equal(work->waves, sample->waves);
+	assert_int_equal(work->events, sample->occupancy);
+	assert_int_equal(kfdprof_decoder_summary(work->decoder)->stitched,
+			 sample->insts - sample->unmapped);
+}
+
+static void checksum(void *context)
+{
+	const struct work *work = context;
+	uLong sum = crc32(0, work->bytes, work->size);
+
+	bench_keep(&sum);
+}
+
+static void measure(const char *row, double limit, const char *trace, bool timelines)
+{
+	struct work work = { .sample = att_sample_named(trace) };
+	struct kfdprof_decoder_opts opts = {
+		.size = sizeof(opts),
+		.user = &work,
+		.insts = count_insts,
+		.wave = count_wave,
+		.occupancy = count_events,
+		.timelines = timelines,
+	};
+	struct kfdprof_code *code;
+
+	work.bytes = (const uint8_t *)read_whole_file(work.sample->path, &work.size);
+	work.decoder = att_sample_decoder(work.sample, &opts, &code);
+	bench_compare(row, limit,
+		      text_of("%s, %s timelines", trace, timelines ? "with" : "without"),
+		      (struct bench_side){ decode, &work }, (struct bench_side){ checksum, &work });
+	kfdprof_decoder_destroy(work.decoder);
+	kfdprof_code_close(code);
+}
+
+/* AMD's decoder always builds the waves' timelines, so the rows with a limit do too. */
+int main(void)
+{
+	if (access(reference_path("att/manifest.tsv"), R_OK)) {
+		fprintf(stderr, "the att_ rows need REFERENCE=FOLDER\n");
+		return 0;
+	}
+	measure("att_gfx950", 31, "gfx950/torch_random/se0.att", true);
+	measure("att_gfx1200", 34, "gfx1200/matmul_large/se0.att", true);
+	measure("att_gfx950_plain", 0, "gfx950/torch_random/se0.att", false);
+	measure("att_gfx1200_plain", 0, "gfx1200/matmul_large/se0.att", false);
+	measure("att_mxfp4", 0, "gfx950/mxfp4/se0.att", true);
+	measure("att_unstitched", 0, "gfx942/attention/se0.att", true);
+	measure("att_short_waves", 0, "gfx1200/elementwise/se0.att", true);
+	measure("att_small", 0, "gfx1100/sync_a/se1.att", true);
+	return 0;
+}
