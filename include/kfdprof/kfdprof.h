@@ -24,5 +24,6 @@
 #include <kfdprof/stream.h>
 #include <kfdprof/target.h>
 #include <kfdprof/trace_params.h>
+#include <kfdprof/tracer.h>
 
 #endif

@@ -9,6 +9,8 @@
 extern "C" {
 #endif
 
+#define KFDPROF_TRACE_MAX_SES 64
+
 /** What the user asked for. All zero chooses everything automatically. */
 struct kfdprof_trace_opts {
 	size_t size; /* sizeof(*opts) */
@@ -33,6 +35,9 @@ struct kfdprof_trace_params {
 	uint16_t usable_targets; /* every target that would do for these SEs */
 	bool verified; /* false if a traced SE's CUs are not known, so the target is a guess */
 };
+
+/** kfdprof_cus_per_target() - 2 where a target is a WGP of two CUs, else 1 */
+uint32_t kfdprof_cus_per_target(const struct kfdprof_gpu *gpu);
 
 /**
  * kfdprof_trace_params_resolve() - check @opts against the GPU and choose what they leave open

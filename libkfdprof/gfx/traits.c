@@ -28,7 +28,7 @@ static const struct kp_traits traits[KP_GENERATION_COUNT] = {
 		.host_trap_since = KP_PCS_VERSION(1, 2),
 		.stochastic_since = KP_PCS_VERSION(1, 4),
 	},
-	[KP_GFX10] = { RDNA_TRAITS, .fold_stride = 1, .trace_share_limit = BIT(34) },
+	[KP_GFX10] = { RDNA_TRAITS, .fold_stride = 1 },
 	[KP_GFX11] = { RDNA_TRAITS, .fold_stride = 2, .trace_share_limit = BIT(29) },
 	[KP_GFX12] = {
 		RDNA_TRAITS,

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
+#include "libkfdprof/gfx/trace_hw.h"
 #include "libkfdprof/kfd/gpu.h"
 
-#define MAX_SES 64
 #define MAX_TARGETS 16
 #define ALL_SIMDS 0xf
 #define PAGE 4096
@@ -17,9 +17,14 @@
 struct targets {
 	uint32_t se_count;
 	uint64_t known_ses;
-	uint16_t active[MAX_SES];
-	uint16_t usable[MAX_SES]; /* active, and in the queue's mask */
+	uint16_t active[KFDPROF_TRACE_MAX_SES];
+	uint16_t usable[KFDPROF_TRACE_MAX_SES]; /* active, and in the queue's mask */
 };
+
+uint32_t kfdprof_cus_per_target(const struct kfdprof_gpu *gpu)
+{
+	return gpu->traits->cus_per_unit;
+}
 
 static uint16_t targets_in(uint32_t cus, uint32_t unit)
 {
@@ -44,7 +49,7 @@ static void find_targets(struct kfdprof_gpu *gpu, const struct kfdprof_queue_mas
 	if (queue_mask)
 		kfdprof_queue_mask_to_cus(map, queue_mask, &allowed);
 	*targets = (struct targets){
-		.se_count = MIN(gpu->info.xcc_count * gpu->info.se_per_xcc, MAX_SES),
+		.se_count = MIN(gpu->info.xcc_count * gpu->info.se_per_xcc, KFDPROF_TRACE_MAX_SES),
 	};
 	for (uint32_t se = 0; se < targets->se_count; se++) {
 		uint32_t array = se * map->sa_per_se;
@@ -147,7 +152,8 @@ static int choose_target(struct kfdprof_gpu *gpu, const struct kfdprof_trace_opt
 static int share_buffer(const struct kfdprof_gpu *gpu, struct kfdprof_trace_params *params,
 			struct kfdprof_error *error)
 {
-	uint64_t traced = __builtin_popcountll(params->se_mask), spare = (MAX_SES - traced) * PAGE;
+	uint64_t traced = __builtin_popcountll(params->se_mask),
+		 spare = (KFDPROF_TRACE_MAX_SES - traced) * PAGE;
 	uint64_t least = MAX(MIN_BUFFER, spare + traced * MIN_SHARE);
 
 	if (params->buffer_size < least)
@@ -174,7 +180,7 @@ int kfdprof_trace_params_resolve(struct kfdprof_gpu *gpu,
 
 	if (err)
 		return err;
-	if (!gpu->traits->trace_share_limit || !gpu->info.se_per_xcc)
+	if (!kp_trace_hw_of(kp_generation_of(gpu->info.target)) || !gpu->info.se_per_xcc)
 		return failure(error, -EOPNOTSUPP, "kfdprof does not know how to trace %s",
 			       gpu->info.target ? gpu->info.target_name : "this GPU");
 	params.buffer_size = opts.buffer_size ?: DEFAULT_BUFFER;

@@ -12,9 +12,6 @@
 #include "libkfdprof/kfd/holds.h"
 #include "libkfdprof/probe/verdict.h"
 
-#define KP_CAN_TRACE(gpu) \
-	((gpu)->traits->trace_share_limit && kp_generation_of((gpu)->info.target) != KP_GFX10)
-
 #define FIX_DRIVER "use Linux 7.2 or later, or a current amdgpu-dkms driver"
 #define FIX_DKMS "use a current amdgpu-dkms driver; mainline kernels do not have this"
 #define FIX_FIRMWARE "update the GPU's firmware (amdgpu-dkms-firmware, or the vendor's bundle)"
@@ -200,11 +197,6 @@ static void judge_att(const struct kp_evidence *evidence, struct kfdprof_verdict
 	struct kfdprof_trace_params params;
 	struct kfdprof_error error;
 
-	if (!KP_CAN_TRACE(evidence->gpu)) {
-		kp_no(verdict, -EOPNOTSUPP, "kfdprof cannot record traces on %s",
-		      evidence->gpu->info.target_name);
-		return;
-	}
 	if (refused(kfdprof_trace_params_resolve(evidence->gpu, NULL, &params, &error), &error, "",
 		    verdict) ||
 	    cannot_collect(evidence, verdict))
