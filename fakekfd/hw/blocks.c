@@ -61,7 +61,7 @@ BLOCK(gfx12_gl2c, FK_PER_XCC, 32, 0x3ff, FK_HIGH_AFTER, { 0xdb80, 0xdb82, 0xdb84
 BLOCK(gfx12_cha, FK_PER_XCC, 1, 0x3ff, FK_HIGH_AFTER, { 0xdde0, 0xdde2, 0xdde4, 0xdde6 },
       { 0xd600, 0xd602, 0xd604, 0xd606 });
 BLOCK(gfx12_gcea_se, FK_PER_SE, 4, 0x3ff, FK_HIGH_AFTER, { 0xda20, 0xda22 }, { 0xd270, 0xd272 });
-BLOCK(gfx12_sqg, FK_PER_SE, 1, 0x1ff, FK_HIGH_AFTER,
+BLOCK(gfx11_sqg, FK_PER_SE, 1, 0x1ff, FK_HIGH_AFTER,
       { 0xd9d0, 0xd9d1, 0xd9d2, 0xd9d3, 0xd9d4, 0xd9d5, 0xd9d6, 0xd9d7 },
       { 0xd1e4, 0xd1e6, 0xd1e8, 0xd1ea, 0xd1ec, 0xd1ee, 0xd1f0, 0xd1f2 });
 BLOCK(gfx12_chc, FK_PER_XCC, 4, 0x3ff, FK_HIGH_AFTER, { 0xdbc0, 0xdbc2, 0xdbc4, 0xdbc6 },
@@ -111,7 +111,7 @@ static const struct {
 	[FK_GL2C] = { "GL2C", { NULL, NULL, NULL, &gfx11_gl2c, &gfx12_gl2c, &gfx1250_gl2c } },
 	[FK_CHA] = { "CHA", { NULL, NULL, NULL, NULL, &gfx12_cha, &gfx12_cha } },
 	[FK_CHC] = { "CHC", { NULL, NULL, NULL, NULL, &gfx12_chc, &gfx1250_chc } },
-	[FK_SQG] = { "SQG", { NULL, NULL, NULL, NULL, &gfx12_sqg, &gfx12_sqg } },
+	[FK_SQG] = { "SQG", { NULL, NULL, NULL, &gfx11_sqg, &gfx11_sqg, &gfx11_sqg } },
 	[FK_GCEA_SE] = { "GCEA_SE", { NULL, NULL, NULL, NULL, &gfx12_gcea_se, &gfx1250_gcea_se } },
 	[FK_GRBMA] = { "GRBMA", { [FK_GFX1250] = &gfx1250_grbma } },
 };
