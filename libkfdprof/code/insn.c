@@ -79,6 +79,7 @@ static const struct meaning meanings[KP_OP_COUNT] = {
 	[KP_OP_LDS_PARAMETER] = { IS(LDS, NONE), .raises = ON(EXPORT) },
 	[KP_OP_EXPORT] = { IS(EXPORT, NONE), .raises = ON(EXPORT) },
 	[KP_OP_WAITCNT] = { IS(IMMEDIATE, WAITCNT) },
+	[KP_OP_WAITCNT_ALU] = { IS(IMMEDIATE, WAITCNT) },
 	[KP_OP_WAITCNT_IDLE] = { IS(IMMEDIATE, WAITCNT) },
 	[KP_OP_WAITCNT_LOAD] = { IS(IMMEDIATE, WAITCNT), .fields = { FIELD(LOAD, 0, 6) } },
 	[KP_OP_WAITCNT_STORE] = { IS(IMMEDIATE, WAITCNT), .fields = { FIELD(STORE, 0, 6) } },

@@ -84,7 +84,10 @@ static const struct kp_encoding gfx9_encodings[] = {
 
 /* gfx10 */
 
-OPS(gfx10_sopp) = { GFX9_SOPP, [31] = OP(CODE_END), [34] = OP(WAIT_IDLE), [36 ... 37] = OP(SALU) };
+OPS(gfx10_sopp) = {
+	GFX9_SOPP, [31] = OP(CODE_END), [34] = OP(WAIT_IDLE), [35] = OP(WAITCNT_ALU),
+	[36 ... 37] = OP(SALU),
+};
 OPS(gfx10_sopk) = {
 	[1] = OP(IMMEDIATE), [21] = OP(SALU_CONSTANT), [22] = OP(CALL), [23] = OP(WAITCNT_STORE),
 	[24] = OP(WAITCNT_LOAD), [25] = OP(WAITCNT_EXPORT), [26] = OP(WAITCNT_DS),
@@ -135,7 +138,7 @@ static const struct kp_encoding gfx10_encodings[] = {
 	[0 ... 5] = OP(LOAD), [6 ... 9] = OP(STORE), [10 ... 22] = OP(ATOMIC), [23] = OP(QUERY), \
 	[25 ... 26] = OP(BVH)
 
-OPS(gfx11_sopp) = { GFX11_SOPP, [9] = OP(WAITCNT), [61] = OP(BARRIER) };
+OPS(gfx11_sopp) = { GFX11_SOPP, [8] = OP(WAITCNT_ALU), [9] = OP(WAITCNT), [61] = OP(BARRIER) };
 OPS(gfx11_sopk) = {
 	[1] = OP(IMMEDIATE), [19] = OP(SALU_CONSTANT), [20] = OP(CALL), [22 ... 23] = OP(SALU_LOOP),
 	[24] = OP(WAITCNT_STORE), [25] = OP(WAITCNT_LOAD), [26] = OP(WAITCNT_EXPORT),
