@@ -57,11 +57,12 @@ struct llvm_insn llvm_disassemble(uint32_t target, const void *bytes, size_t siz
 const char *llvm_build(const char *processor, const char *flags, const char *source)
 {
 	const char *folder = scratch_dir();
+	struct outcome built;
 
 	write_text_file(text_of("%s/kernel.src", folder), source);
-	assert_exit(
-		run_shell("cd %s && clang-22 -target amdgcn-amd-amdhsa -mcpu=%s -nogpulib %s kernel.src -o code.hsaco",
-			  folder, processor, flags),
-		0);
+	built = run_shell(
+		"cd %s && clang-22 -target amdgcn-amd-amdhsa -mcpu=%s -nogpulib %s kernel.src -o code.hsaco",
+		folder, processor, flags);
+	assert_exit(built, 0);
 	return text_of("%s/code.hsaco", folder);
 }
