@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Instruction text, for display. It comes from the newest LLVM or comgr that is installed and
- * knows the target, loaded at run time. A program may have its own copy of either, so make text
- * outside the process that is being profiled where you can.
+ * knows the target. That is loaded into a child process, since a program may have its own copy,
+ * and since both crash on some malformed instructions.
  */
 #ifndef KFDPROF_DISASM_H
 #define KFDPROF_DISASM_H
@@ -16,7 +16,7 @@ extern "C" {
 
 #define KFDPROF_INSN_TEXT_SIZE 256
 
-/** For one thread at a time. */
+/** For one thread at a time, in the process that created it. */
 struct kfdprof_disasm;
 
 /**
@@ -25,7 +25,7 @@ struct kfdprof_disasm;
  *
  * The environment variable KFDPROF_DISASSEMBLER names the library to use, or is "none".
  *
- * Return: 0, also when there is no disassembler or @target is unknown; -ENOMEM.
+ * Return: 0, also when there is no disassembler or @target is unknown; else a negative errno.
  */
 int kfdprof_disasm_create(uint32_t target, struct kfdprof_disasm **out,
 			  struct kfdprof_error *error);

@@ -107,7 +107,7 @@ static const uint16_t gfx12_pipes[8] = {
 
 static const struct kp_snapshot_layout gfx12_snapshot = { GFX12_SNAPSHOT, .fields = gfx12_state };
 static const struct kp_snapshot_layout gfx1250_snapshot = {
-	GFX12_SNAPSHOT, .fields = gfx1250_state, .check_slot = true,
+	GFX12_SNAPSHOT, .fields = gfx1250_state, .slot_mask = 0x1f << KP_SAMPLED_SLOT_SHIFT,
 };
 
 /* The buffer sizes are those that rocprofiler-sdk needed to stop losing samples. */

@@ -12,8 +12,7 @@ struct kp_raw_sample {
 	uint32_t hw_id;
 	uint32_t snapshot[3];
 	uint64_t timestamp;
-	uint32_t packet_slot;
-	uint32_t doorbell_id;
+	uint64_t correlation; /* 41:32 the doorbell, 24:0 the packet's slot */
 } __attribute__((packed, may_alias));
 
 _Static_assert(sizeof(struct kp_raw_sample) == KFDPROF_RAW_SAMPLE_SIZE, "the handler's record");
@@ -25,10 +24,12 @@ struct kp_sample_field {
 	uint16_t from; /* in bits */
 };
 
+#define KP_SAMPLED_SLOT_SHIFT 9
+
 struct kp_snapshot_layout {
 	const struct kp_sample_field *fields;
 	uint32_t valid_mask, valid; /* on the first snapshot word */
-	bool check_slot;	    /* valid only if the sampled slot is the wave's own */
+	uint32_t slot_mask; /* there too: valid only if these bits are the wave's own slot */
 	uint32_t mid_macro;	    /* in the second: the PC is past the first half of a macro */
 	/* From the hardware's numbers to ours. */
 	const uint8_t *issue_types;   /* 16 */

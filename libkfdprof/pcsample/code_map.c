@@ -5,12 +5,6 @@
 
 #include "common/api.h"
 
-static void reset_hints(struct kp_code_map *map)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(map->hints); i++)
-		map->hints[i] = map->spans;
-}
-
 /* Puts @count spans in the place of @replaced ones. The room must be there. */
 static void splice(struct kp_code_map *map, size_t at, size_t replaced,
 		   const struct kp_code_span *spans, size_t count)
@@ -19,12 +13,15 @@ static void splice(struct kp_code_map *map, size_t at, size_t replaced,
 		(map->count - at - replaced) * sizeof(*spans));
 	memcpy(map->spans + at, spans, count * sizeof(*spans));
 	map->count = map->count + count - replaced;
-	reset_hints(map);
+	/* Hints may still point past the end, so what lies there has to stay true. */
+	for (size_t i = map->count; i < map->most; i++)
+		map->spans[i] = map->spans[0];
+	map->most = MAX(map->most, map->count);
 }
 
 static struct kp_code_span gap(uint64_t first, uint64_t last)
 {
-	return (struct kp_code_span){ .address = first, .last = last - first };
+	return (struct kp_code_span){ .address = first, .last = last - first, .unknown = 1 };
 }
 
 static uint64_t end_of(const struct kp_code_span *span)
@@ -51,7 +48,7 @@ int kp_code_map_add(struct kp_code_map *map, const struct kfdprof_sample_code *c
 		    struct kfdprof_error *error)
 {
 	const struct kp_code_span added = { code->base, code->size - 1, code->load_address,
-					    code->id };
+					    code->id, 0 };
 	size_t at = kp_code_map_search(map, code->base) - map->spans, count = 0;
 	const struct kp_code_span around = map->spans[at];
 	struct kp_code_span pieces[3];

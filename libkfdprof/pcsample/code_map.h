@@ -6,21 +6,21 @@
 
 #include "common/util.h"
 
-#define KP_CODE_HINT_BITS 12
-
 /* A code object, or the gap between two with an id of 0, so that a miss is as quick as a hit. */
 struct kp_code_span {
 	uint64_t address;
 	uint64_t last; /* its size less one */
 	uint64_t load_address;
 	uint32_t id;
+	uint32_t unknown; /* !id, ready to be added up */
 };
 
 struct kp_code_map {
 	struct kp_code_span *spans; /* in order, and covering every address */
 	size_t count, capacity;
-	/* The span last found for a page. Only a hint, so it need not be right, just in range. */
-	const struct kp_code_span *hints[1 << KP_CODE_HINT_BITS];
+	size_t most; /* that `count` has been */
+	/* The byte offset of the span last found for a page. Only a hint, so it may be stale. */
+	uint32_t hints[UINT16_MAX + 1];
 };
 
 int kp_code_map_init(struct kp_code_map *map);
@@ -39,13 +39,16 @@ static inline struct kp_code_span *kp_code_map_search(const struct kp_code_map *
 	return span;
 }
 
-static inline const struct kp_code_span *kp_code_map_find(struct kp_code_map *map, uint64_t pc)
+/* @spans are the map's own, which the caller can keep in a register. */
+static inline const struct kp_code_span *kp_code_map_find(struct kp_code_map *map,
+							  const struct kp_code_span *spans, uint64_t pc)
 {
-	uint32_t page = pc >> 12;
-	const struct kp_code_span **hint = &map->hints[page * 0x9e3779b1 >> (32 - KP_CODE_HINT_BITS)];
-	const struct kp_code_span *span = *hint;
+	uint32_t *hint = &map->hints[(uint16_t)(pc >> 12)];
+	const struct kp_code_span *span = (const void *)((const char *)spans + *hint);
 
-	if (unlikely(pc - span->address > span->last))
-		*hint = span = kp_code_map_search(map, pc);
+	if (unlikely(pc - span->address > span->last)) {
+		span = kp_code_map_search(map, pc);
+		*hint = (const char *)span - (const char *)spans;
+	}
 	return span;
 }

@@ -19,12 +19,17 @@ _Static_assert(SAMPLE(issue_type) == SAMPLE(wave_in_group) + 16, "the first bloc
 _Static_assert(sizeof(struct kfdprof_sample) == SAMPLE(issue_type) + 16, "the second block");
 _Static_assert(SAMPLE(workgroup) == RAW(workgroup) && SAMPLE(exec_mask) == RAW(exec_mask),
 	       "copied as one");
+_Static_assert(SAMPLE(dispatch_id) - SAMPLE(timestamp) == RAW(correlation) - RAW(timestamp),
+	       "copied as one");
 
+#define CHUNK 32 /* records in each pass */
+#define AHEAD 64 /* records to prefetch by */
 #define MACRO_HALF 8 /* bytes: the scale instruction that leads v_mfma_scale */
 
 struct kfdprof_sample_decoder {
 	struct kp_unpacker unpackers[ARRAY_SIZE(blocks)];
 	const struct kp_snapshot_layout *snapshot; /* NULL for host trap */
+	uint8_t issue_types[16], stall_reasons[8];
 	uint16_t pipes[256];
 	struct kfdprof_sample_totals totals;
 	struct kp_dispatch_map dispatches;
@@ -46,6 +51,8 @@ static void add_snapshot(struct kfdprof_sample_decoder *decoder,
 {
 	decoder->snapshot = snapshot;
 	add_fields(decoder, snapshot->fields);
+	memcpy(decoder->issue_types, snapshot->issue_types, sizeof(decoder->issue_types));
+	memcpy(decoder->stall_reasons, snapshot->stall_reasons, sizeof(decoder->stall_reasons));
 	for (size_t raw = 0; raw < ARRAY_SIZE(decoder->pipes); raw++)
 		for_each_set_bit(bit, raw)
 			decoder->pipes[raw] |= snapshot->pipes[bit];
@@ -97,60 +104,109 @@ hot_path void unpack_block(const struct kp_unpacker *unpackers, size_t block,
 	memcpy((char *)sample + blocks[block].to, &bytes, sizeof(bytes));
 }
 
-/* Replaces the hardware's numbers by ours, and returns whether the sample is valid. */
-hot_path bool read_snapshot(const struct kp_snapshot_layout *layout, const uint16_t *pipes,
-			    const struct kp_raw_sample *raw, struct kfdprof_sample *sample)
+hot_path bool is_valid(const struct kp_snapshot_layout *layout, const struct kp_raw_sample *raw)
 {
-	sample->issue_type = layout->issue_types[sample->issue_type];
-	sample->stall_reason = layout->stall_reasons[sample->stall_reason];
-	sample->pipes_issued = pipes[sample->pipes_issued];
-	sample->pipes_stalled = pipes[sample->pipes_stalled];
-	return ((raw->snapshot[0] & layout->valid_mask) == layout->valid) &
-	       (!layout->check_slot | (sample->sampled_slot == sample->wave_slot));
+	uint32_t own_slot = raw->hw_id << KP_SAMPLED_SLOT_SHIFT & layout->slot_mask;
+
+	return (raw->snapshot[0] & (layout->valid_mask | layout->slot_mask)) ==
+	       (layout->valid | own_slot);
 }
 
+struct chunk {
+	const struct kp_raw_sample *records;
+	size_t record_count;
+	struct kfdprof_sample *samples, *end;
+	bool one_slot; /* all its records name the same packet, as they mostly do */
+};
+
 /*
- * No branch here depends on what a record says, so invalid and unattributed ones cost the same as
- * the rest. An invalid one is decoded too, and then overwritten.
+ * The first pass leaves the PC in `offset` and the correlation in `dispatch_id`. An invalid record
+ * is unpacked too and then overwritten, since a branch on it could not be predicted.
  */
-hot_path size_t decode_batch(struct kfdprof_sample_decoder *restrict decoder, bool stochastic,
-			     const struct kp_raw_sample *restrict records, size_t count,
-			     struct kfdprof_sample *restrict samples)
+hot_path void unpack(const struct kfdprof_sample_decoder *decoder, bool stochastic,
+		     struct chunk *chunk)
 {
 	const struct kp_unpacker unpackers[] = { decoder->unpackers[0], decoder->unpackers[1] };
 	const struct kp_snapshot_layout layout =
 		stochastic ? *decoder->snapshot : (struct kp_snapshot_layout){ 0 };
-	uint64_t no_dispatch = 0, no_code = 0;
-	struct kfdprof_sample *sample = samples;
+	const struct kp_raw_sample *raw = chunk->records, *end = raw + chunk->record_count;
+	uint64_t first = raw->correlation, differences = 0;
+	struct kfdprof_sample *sample = chunk->samples;
 
-	for (const struct kp_raw_sample *raw = records; raw < records + count; raw++) {
-		const struct kp_code_span *code;
-		uint64_t pc = raw->pc, dispatch_id, valid = 1;
-
+	for (; raw < end; raw++) {
+		differences |= raw->correlation ^ first;
 		memcpy(sample, raw, SAMPLE(timestamp));
+		memcpy((char *)sample + SAMPLE(timestamp), (const char *)raw + RAW(timestamp),
+		       sizeof(*raw) - RAW(timestamp));
 		unpack_block(unpackers, 0, raw, sample);
 		if (stochastic) {
 			unpack_block(unpackers, 1, raw, sample);
-			valid = read_snapshot(&layout, decoder->pipes, raw, sample);
-			pc -= MACRO_HALF * !!(raw->snapshot[1] & layout.mid_macro);
-			pc &= -valid; /* a wild one would spoil the hints */
+			sample->offset = raw->pc - MACRO_HALF * !!(raw->snapshot[1] & layout.mid_macro);
+			sample += is_valid(&layout, raw);
 		} else {
-			memset((char *)sample + blocks[1].to, 0, sizeof(kp_bytes));
+			memset((char *)sample++ + blocks[1].to, 0, sizeof(kp_bytes));
 		}
-		dispatch_id = kp_dispatch_map_find(&decoder->dispatches, raw->doorbell_id,
-						   raw->packet_slot, raw->timestamp);
-		code = kp_code_map_find(&decoder->code, pc);
-		no_dispatch += valid & !dispatch_id;
-		no_code += valid & !code->id;
-		sample->offset = pc - code->load_address;
+	}
+	chunk->end = sample;
+	chunk->one_slot = !differences;
+}
+
+hot_path void translate(const struct kfdprof_sample_decoder *decoder, struct kfdprof_sample *sample)
+{
+	sample->issue_type = decoder->issue_types[sample->issue_type];
+	sample->stall_reason = decoder->stall_reasons[sample->stall_reason];
+	sample->pipes_issued = decoder->pipes[sample->pipes_issued];
+	sample->pipes_stalled = decoder->pipes[sample->pipes_stalled];
+}
+
+/* The second pass makes the look-ups. It leaves memory idle, so it fetches for later chunks. */
+hot_path void resolve(struct kfdprof_sample_decoder *decoder, bool stochastic, bool one_slot,
+		      const struct chunk *chunk)
+{
+	struct kp_dispatch_cursor cursor = { .pool = decoder->dispatches.pool };
+	uintptr_t ahead = (uintptr_t)chunk->records + AHEAD * sizeof(*chunk->records);
+	const struct kp_code_span *spans = decoder->code.spans;
+	uint32_t no_dispatch = 0, no_code = 0;
+
+	kp_cursor_to_slot(&cursor, &decoder->dispatches, chunk->records->correlation);
+	for (struct kfdprof_sample *sample = chunk->samples; sample < chunk->end; sample++) {
+		const struct kp_code_span *code = kp_code_map_find(&decoder->code, spans, sample->offset);
+
+		__builtin_prefetch((void *)(ahead += sizeof(*chunk->records)));
+		__builtin_prefetch((void *)((uintptr_t)sample + AHEAD * sizeof(*sample)), 1);
+		if (!one_slot)
+			kp_cursor_to_slot(&cursor, &decoder->dispatches, sample->dispatch_id);
+		kp_cursor_to_time(&cursor, sample->timestamp);
+		no_dispatch += !cursor.dispatch->id;
+		no_code += code->unknown;
+		sample->dispatch_id = cursor.dispatch->id;
+		sample->offset -= code->load_address;
 		sample->code_id = code->id;
-		sample->timestamp = raw->timestamp;
-		sample->dispatch_id = dispatch_id;
-		sample += valid;
+		if (stochastic)
+			translate(decoder, sample);
 	}
 	decoder->totals.no_dispatch += no_dispatch;
 	decoder->totals.no_code += no_code;
-	return sample - samples;
+}
+
+/* Two short loops keep their state in registers, where one long one does not. */
+hot_path size_t decode_batch(struct kfdprof_sample_decoder *decoder, bool stochastic,
+			     const struct kp_raw_sample *records, size_t count,
+			     struct kfdprof_sample *samples)
+{
+	struct chunk chunk = { .end = samples };
+
+	for (size_t at = 0; at < count; at += CHUNK) {
+		chunk.records = records + at;
+		chunk.record_count = MIN(count - at, CHUNK);
+		chunk.samples = chunk.end;
+		unpack(decoder, stochastic, &chunk);
+		if (chunk.one_slot)
+			resolve(decoder, stochastic, true, &chunk);
+		else
+			resolve(decoder, stochastic, false, &chunk);
+	}
+	return chunk.end - samples;
 }
 
 hot_path size_t decode_by_method(struct kfdprof_sample_decoder *decoder, const void *records,
@@ -183,7 +239,7 @@ static size_t decode(struct kfdprof_sample_decoder *decoder, const void *records
 size_t kfdprof_sample_decode(struct kfdprof_sample_decoder *decoder, const void *records,
 			     size_t count, struct kfdprof_sample *samples)
 {
-	size_t decoded = count ? decode(decoder, records, count, samples) : 0;
+	size_t decoded = decode(decoder, records, count, samples);
 
 	decoder->totals.decoded += decoded;
 	decoder->totals.invalid += count - decoded;

@@ -41,7 +41,7 @@ static int grow_queue(struct kp_queue_slots *queue, uint32_t size)
 	slots = calloc(size + 1, sizeof(*slots));
 	if (!slots)
 		return -ENOMEM;
-	memcpy(slots, queue->slots, queue->size * sizeof(*slots));
+	memcpy(slots, queue->slots, (queue->size + 1) * sizeof(*slots));
 	free_slots(queue);
 	*queue = (struct kp_queue_slots){ slots, size };
 	return 0;
@@ -84,6 +84,11 @@ static bool is_valid(const struct kfdprof_packet_place *place)
 	       place->queue_size <= MAX_QUEUE_SIZE;
 }
 
+static uint32_t slot_of(const struct kfdprof_packet_place *place)
+{
+	return place->index % place->queue_size + 1;
+}
+
 int kp_dispatch_map_add(struct kp_dispatch_map *map, const struct kfdprof_packet_place *place,
 			uint64_t id, struct kfdprof_error *error)
 {
@@ -100,7 +105,7 @@ int kp_dispatch_map_add(struct kp_dispatch_map *map, const struct kfdprof_packet
 	added = grow_queue(queue, place->queue_size) ? 0 : take_unused(map);
 	if (!added)
 		return no_memory(error);
-	index = place->index % place->queue_size;
+	index = slot_of(place);
 	slot = &queue->slots[index];
 	map->pool[added] = (struct kp_dispatch){
 		.id = id,
@@ -129,7 +134,7 @@ int kp_dispatch_map_end(struct kp_dispatch_map *map, const struct kfdprof_packet
 
 	if (!is_valid(place) || place->queue_size > map->queues[place->doorbell_id].size)
 		return -ENOENT;
-	slot = &map->queues[place->doorbell_id].slots[place->index % place->queue_size];
+	slot = &map->queues[place->doorbell_id].slots[slot_of(place)];
 	if (!slot->running)
 		return -ENOENT;
 	if (map->first_ended)

@@ -19,6 +19,7 @@ struct kp_dispatch {
 	uint32_t earlier, later;
 	uint32_t next; /* of the ended, in the order of ending; or of the unused */
 	uint32_t doorbell_id, slot;
+	uint32_t padding[3]; /* to a power of two, for quick indexing */
 };
 
 struct kp_slot {
@@ -27,7 +28,7 @@ struct kp_slot {
 	uint32_t last;
 };
 
-/* One more slot than `size`, and one more queue than doorbells, stay empty for wild records. */
+/* Packet slot n is slots[n + 1]. The first stays empty, for records that name no real one. */
 struct kp_queue_slots {
 	struct kp_slot *slots;
 	uint32_t size;
@@ -38,7 +39,7 @@ struct kp_dispatch_map {
 	size_t pool_count, pool_capacity;
 	uint32_t unused, first_ended, last_ended;
 	struct kp_slot no_slot;
-	struct kp_queue_slots queues[KP_DOORBELLS + 1];
+	struct kp_queue_slots queues[KP_DOORBELLS];
 };
 
 int kp_dispatch_map_init(struct kp_dispatch_map *map);
@@ -49,16 +50,28 @@ int kp_dispatch_map_end(struct kp_dispatch_map *map, const struct kfdprof_packet
 			uint64_t time);
 void kp_dispatch_map_forget(struct kp_dispatch_map *map, uint64_t time);
 
-static inline uint64_t kp_dispatch_map_find(struct kp_dispatch_map *map, uint32_t doorbell_id,
-					    uint32_t index, uint64_t time)
-{
-	const struct kp_queue_slots *queue = &map->queues[MIN(doorbell_id, KP_DOORBELLS)];
-	struct kp_slot *slot = &queue->slots[MIN(index, queue->size)];
-	const struct kp_dispatch *dispatch = &map->pool[slot->found];
+/* A place in one slot's line. It lasts until the map is changed. */
+struct kp_dispatch_cursor {
+	struct kp_slot *slot;
+	const struct kp_dispatch *pool, *dispatch;
+};
 
-	while (unlikely(time - dispatch->from > dispatch->span)) {
-		slot->found = time < dispatch->from ? dispatch->earlier : dispatch->later;
-		dispatch = &map->pool[slot->found];
+static inline void kp_cursor_to_slot(struct kp_dispatch_cursor *cursor,
+				     const struct kp_dispatch_map *map, uint64_t correlation)
+{
+	const struct kp_queue_slots *queue = &map->queues[bit_field(correlation, 41, 32)];
+	uint32_t index = correlation;
+
+	cursor->slot = &queue->slots[(index + 1) & -(index < queue->size)];
+	cursor->dispatch = &cursor->pool[cursor->slot->found];
+}
+
+static inline void kp_cursor_to_time(struct kp_dispatch_cursor *cursor, uint64_t time)
+{
+	while (unlikely(time - cursor->dispatch->from > cursor->dispatch->span)) {
+		const struct kp_dispatch *from = cursor->dispatch;
+
+		cursor->slot->found = time < from->from ? from->earlier : from->later;
+		cursor->dispatch = &cursor->pool[cursor->slot->found];
 	}
-	return dispatch->id;
 }

@@ -62,7 +62,7 @@ static void make_record(uint64_t record[8], uint64_t dispatch, enum order order,
 		record[4] &= ~BIT(32);
 	if (odd_one && order == HALF_UNKNOWN) {
 		record[1] = record[0] += CODE_SIZE;
-		record[7] += BIT(40);
+		record[7] += BIT(38);
 	}
 }
 

@@ -48,6 +48,7 @@ struct llvm_insn llvm_disassemble(uint32_t target, const void *bytes, size_t siz
 		disassemble = llvm_function("LLVMDisasmInstruction");
 	insn.size = disassemble(context_for(target), bytes, size, 0, text, sizeof(text));
 	if (insn.size) {
+		*(strstr(text, " ;") ?: strchr(text, '\0')) = '\0';
 		snprintf(insn.text, sizeof(insn.text), "%s", text + strspn(text, " \t"));
 		sscanf(insn.text, "%63s", insn.mnemonic);
 	}

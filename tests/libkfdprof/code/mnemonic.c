@@ -76,8 +76,7 @@ static const struct rule roles[] = {
 
 static bool returns_value(const struct llvm_insn *llvm)
 {
-	return strstr(llvm->text, " glc") || strstr(llvm->text, "_RETURN") ||
-	       strstr(llvm->text, "TH_ATOMIC_CASCADE_RT_RET");
+	return strstr(llvm->text, " glc") || strstr(llvm->text, "_RETURN");
 }
 
 static uint16_t vector_counter(uint32_t target, const struct llvm_insn *llvm)
