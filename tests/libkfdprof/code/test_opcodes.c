@@ -108,7 +108,9 @@ static bool is_illegal(uint32_t target, const uint32_t words[WORDS])
 	if (target >= 120000 && words[0] >> 16 == 0xbe80 && bit_field(words[0], 15, 8) - 78 < 10)
 		return bit_field(words[0], 7, 0) != 0; /* barriers take no literal */
 	if (words[0] >> 26 == 0x34) /* VOP3 on gfx9, which takes no literal */
-		return target < 100000 ? vop3_literal : target < 120000;
+		return target < 100000 ? vop3_literal : target < 120000 || words[0] >> 23 == 0x1a7;
+	if (words[0] >> 24 == 0xcf) /* nor does VOPD3 */
+		return vop3_literal || bit_field(words[0], 8, 0) == 0xff;
 	return target >= 120500 && has_constant32 &&
 	       (bit_field(words[0], 7, 0) == 0xfe || bit_field(words[0], 15, 8) == 0xfe);
 }
@@ -118,7 +120,8 @@ static void compare(uint32_t target, const uint32_t words[WORDS], bool plain, st
 	struct llvm_insn llvm = llvm_disassemble(target, words, KFDPROF_INSN_MAX_SIZE);
 	struct kfdprof_insn ours, theirs;
 
-	if (!llvm.size || strstr(llvm.text, "Invalid immediate"))
+	/* The text of a cascading atomic does not say whether it returns a value. */
+	if (!llvm.size || strstr(llvm.text, "Invalid immediate") || strstr(llvm.text, "CASCADE"))
 		return;
 	assert_int_equal(kfdprof_insn_decode(target, words, KFDPROF_INSN_MAX_SIZE, &ours), 0);
 	if (!plain && has_unused_literal(&llvm, &ours))

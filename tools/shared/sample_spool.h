@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * How samples get from APP to kfdprof, which turns them into text afterwards: a temporary file of
+ * records, each a header and `size` bytes. A code object or kernel comes before its first sample.
+ */
+#pragma once
+
+#include <kfdprof/sample.h>
+
+#define SPOOL_NAME "pc_samples.tmp"
+#define SPOOL_VERSION 1
+#define SPOOL_BATCH 2048
+
+enum spool_kind {
+	SPOOL_START = 0x4c4f5053, /* id is the version; the bytes are the process id */
+	SPOOL_CODE,		  /* the ELF file */
+	SPOOL_KERNEL,		  /* its symbol, with a NUL */
+	SPOOL_SAMPLES,		  /* a struct spool_batch, its samples, then a kernel id for each */
+};
+
+struct spool_header {
+	uint32_t kind;
+	uint32_t id;
+	uint64_t size;
+};
+
+struct spool_batch {
+	uint32_t node;
+	uint32_t count;
+	uint64_t invalid, lost;
+};
+
+/* An inject_report(): a node that was sampled, and the interval. */
+#define SAMPLE_REPORT_GPU "sampled"
+
+static inline const char *sample_method_word(enum kfdprof_sample_method method)
+{
+	return method == KFDPROF_SAMPLE_STOCHASTIC ? "stochastic" : "host_trap";
+}
