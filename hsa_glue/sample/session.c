@@ -87,7 +87,7 @@ static int adopt(struct kh_session *session, const struct kfdprof_hsa_agent *age
 		 const struct kfdprof_hsa_sample_opts *opts, struct kfdprof_error *error)
 {
 	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(agent->gpu);
-	size_t size = ROUND_UP(opts->buffer_size, BUFFER_UNIT) ?: kfdprof_sample_buffer_size(info->target);
+	size_t size = ROUND_UP(opts->buffer_size ?: kfdprof_sample_buffer_size(info->target), BUFFER_UNIT);
 	bool stochastic = opts->method == KFDPROF_SAMPLE_STOCHASTIC;
 	hsa_status_t status = session->calls->create_from_id(
 		kfdprof_sampler_trace_id(session->sampler), (hsa_agent_t){ agent->handle }, stochastic,

@@ -14,12 +14,6 @@
 /* Far more than can be queued, or be submitted while a sample is on its way. */
 #define RECENT_DISPATCHES (1 << 20)
 
-/* A sparse array by id, all NULL at first. */
-struct by_id {
-	const void **items;
-	size_t capacity;
-};
-
 static atomic_uint kernel_of[RECENT_DISPATCHES];
 
 static struct {
@@ -32,17 +26,6 @@ static struct {
 	int spool;
 	atomic_bool broken;
 } run = { .lock = PTHREAD_MUTEX_INITIALIZER };
-
-/* Returns NULL if out of memory. */
-static const void **item_at(struct by_id *table, uint64_t id)
-{
-	size_t before = table->capacity;
-
-	if (array_reserve(table->items, table->capacity, id + 1))
-		return NULL;
-	memset(table->items + before, 0, (table->capacity - before) * sizeof(*table->items));
-	return &table->items[id];
-}
 
 /* One write for each record, so that those of different threads do not mix. */
 static void spool(enum spool_kind kind, uint32_t id, const struct iovec *parts, int count)
@@ -83,32 +66,30 @@ static int reserve_file(const char *suffix, struct kfdprof_error *error)
 static void open_files(void)
 {
 	struct kfdprof_error error = { 0 };
-	uint32_t pid;
 
 	if (run.opened_by)
 		return;
 	run.opened_by = getpid();
-	pid = run.opened_by;
 	run.spool = -1;
 	if (!reserve_file("csv", &error) && (!inject_number("JSON") || !reserve_file("jsonl", &error)))
 		run.spool = inject_create_file(SPOOL_NAME, &error);
 	run.broken = run.spool < 0;
 	if (run.broken)
 		inject_fail("%s", error.message);
-	spool_bytes(SPOOL_START, SPOOL_VERSION, &pid, sizeof(pid));
+	spool(SPOOL_START, SPOOL_VERSION, NULL, 0);
 }
 
 static bool on_submitted(void *user unused_arg, const struct kfdprof_hsa_dispatch *dispatch)
 {
 	const struct kfdprof_hsa_kernel *kernel = dispatch->kernel;
-	const void **spooled;
+	void **spooled;
 
 	pthread_mutex_lock(&run.lock);
 	open_files();
-	spooled = kernel->id ? item_at(&run.spooled_kernels, kernel->id) : NULL;
+	spooled = kernel->id ? by_id_slot(&run.spooled_kernels, kernel->id) : NULL;
 	if (spooled && !*spooled) {
 		spool_bytes(SPOOL_KERNEL, kernel->id, kernel->symbol, strlen(kernel->symbol) + 1);
-		*spooled = kernel;
+		*spooled = (void *)kernel;
 	}
 	pthread_mutex_unlock(&run.lock);
 	atomic_store_explicit(&kernel_of[dispatch->id % RECENT_DISPATCHES], kernel->id,
@@ -121,13 +102,13 @@ static const struct kfdprof_hsa_code_object *
 swap_unspooled(uint64_t id, const struct kfdprof_hsa_code_object *code)
 {
 	const struct kfdprof_hsa_code_object *before = NULL;
-	const void **item;
+	void **item;
 
 	pthread_mutex_lock(&run.lock);
-	item = item_at(&run.unspooled_code, id);
+	item = by_id_slot(&run.unspooled_code, id);
 	if (item) {
 		before = *item;
-		*item = code;
+		*item = (void *)code;
 	}
 	pthread_mutex_unlock(&run.lock);
 	return before;
@@ -224,8 +205,7 @@ static void stopped(struct kfdprof_hsa_context *context)
 
 	for (size_t i = 0; (agent = kfdprof_hsa_agent_at(run.hsa, i)); i++)
 		if (!kfdprof_hsa_sample_status(context, agent, &status, NULL) && status.interval)
-			inject_report(SAMPLE_REPORT_GPU "\t%u\t%" PRIu64,
-				      kfdprof_gpu_info(agent->gpu)->node, status.interval);
+			inject_report(SAMPLE_REPORT_INTERVAL "\t%" PRIu64, status.interval);
 }
 
 /* The spool stays open, since ROCr may be started again and ids are never reused. */
