@@ -42,8 +42,9 @@ struct sampling {
 	struct sampled_gpu gpus[]; /* by agent; one that is not the context's stays zero */
 };
 
-#define for_each_gpu(gpu, sampling) \
-	for (struct sampled_gpu * (gpu) = (sampling)->gpus; (gpu) < (sampling)->gpus + (sampling)->gpu_count; (gpu)++)
+#define for_each_gpu(gpu, sampling)                         \
+	for (struct sampled_gpu * (gpu) = (sampling)->gpus; \
+	     (gpu) < (sampling)->gpus + (sampling)->gpu_count; (gpu)++)
 
 static void report_failure(struct sampling *sampling, const struct kh_source *source,
 			   const struct kfdprof_error *error)
@@ -108,7 +109,8 @@ static void *run_collector(void *data)
 	while (pause_collector(sampling, pause)) {
 		double fullest = 0;
 
-		for_each_gpu(gpu, sampling) {
+		for_each_gpu(gpu, sampling)
+		{
 			double fill = collect_in_passing(sampling, &gpu->source);
 
 			fullest = MAX(fullest, fill);
@@ -146,12 +148,14 @@ static int open_source(struct sampling *sampling, struct kh_source *source,
 
 static int open_sources(struct sampling *sampling, struct kfdprof_error *error)
 {
-	bool lazy = sampling->opts.on_first_dispatch && !kfdprof_hsa_intercepting(sampling->hsa, NULL);
+	bool lazy =
+		sampling->opts.on_first_dispatch && !kfdprof_hsa_intercepting(sampling->hsa, NULL);
 	struct kfdprof_error cause = { -ENODEV, "ROCr shows no GPU" };
 	bool any = false;
 
 	hold_lock(&sampling->lock);
-	for_each_gpu(gpu, sampling) {
+	for_each_gpu(gpu, sampling)
+	{
 		if (!gpu->source.agent)
 			continue;
 		gpu->awaits_dispatch = lazy;
@@ -168,7 +172,8 @@ static int open_sources(struct sampling *sampling, struct kfdprof_error *error)
 static void close_sources(struct sampling *sampling)
 {
 	hold_lock(&sampling->lock);
-	for_each_gpu(gpu, sampling) {
+	for_each_gpu(gpu, sampling)
+	{
 		gpu->awaits_dispatch = false;
 		close_source(sampling, &gpu->source);
 	}
@@ -201,8 +206,8 @@ static int flush(void *data, struct kfdprof_error *error)
 	int err = 0;
 
 	hold_lock(&sampling->lock);
-	for_each_gpu(gpu, sampling)
-		err = collect(sampling, &gpu->source, err ? NULL : error) ?: err;
+	for_each_gpu(gpu, sampling) err =
+		collect(sampling, &gpu->source, err ? NULL : error) ?: err;
 	return err;
 }
 
@@ -210,8 +215,7 @@ static void destroy(void *data)
 {
 	struct sampling *sampling = data;
 
-	for_each_gpu(gpu, sampling)
-		kh_source_release(&gpu->source);
+	for_each_gpu(gpu, sampling) kh_source_release(&gpu->source);
 	pthread_cond_destroy(&sampling->wake);
 	pthread_mutex_destroy(&sampling->pause_lock);
 	pthread_mutex_destroy(&sampling->lock);
@@ -306,8 +310,9 @@ static int configure(struct sampling *sampling, const struct kfdprof_hsa_context
 		return failure(error, -EINVAL, "the sample buffer may have at most %zu bytes",
 			       MAX_BUFFER_SIZE);
 	if (context.kernel_regex)
-		return failure(error, -EINVAL,
-			       "the GPU samples every kernel: filter the samples, not the dispatches");
+		return failure(
+			error, -EINVAL,
+			"the GPU samples every kernel: filter the samples, not the dispatches");
 	sampling->user = context.user;
 	sampling->every_agent = !context.agent_count;
 	return kh_pcs_find(sampling->hsa, opts->method, &sampling->calls, error);
@@ -367,7 +372,8 @@ int kfdprof_hsa_sample_status(struct kfdprof_hsa_context *context,
 	int err;
 
 	if (!sampling || !kh_context_has_agent(context, agent))
-		return failure(error, -EINVAL, "the context does not sample agent %u", agent->index);
+		return failure(error, -EINVAL, "the context does not sample agent %u",
+			       agent->index);
 	err = kh_check_owner(sampling->hsa, error);
 	if (err)
 		return err;

@@ -19,7 +19,8 @@ int kh_pcs_find(const struct kfdprof_hsa *hsa, enum kfdprof_sample_method method
 
 	rocr.hsa_system_get_info(SYSTEM_INFO_AMD_MINOR, &minor);
 	*calls = (struct kh_pcs_calls){
-		.iterate_configuration = kh_rocr_symbol(hsa, "hsa_ven_amd_pcs_iterate_configuration"),
+		.iterate_configuration =
+			kh_rocr_symbol(hsa, "hsa_ven_amd_pcs_iterate_configuration"),
 		.create_from_id = kh_rocr_symbol(hsa, "hsa_ven_amd_pcs_create_from_id"),
 		.flush = kh_rocr_symbol(hsa, "hsa_ven_amd_pcs_flush"),
 		.destroy = kh_rocr_symbol(hsa, "hsa_ven_amd_pcs_destroy"),
@@ -36,7 +37,8 @@ int kh_pcs_find(const struct kfdprof_hsa *hsa, enum kfdprof_sample_method method
 	return 0;
 }
 
-static hsa_status_t ignore_configuration(const void *configuration unused_arg, void *data unused_arg)
+static hsa_status_t ignore_configuration(const void *configuration unused_arg,
+					 void *data unused_arg)
 {
 	return HSA_STATUS_SUCCESS;
 }
@@ -87,11 +89,12 @@ static int adopt(struct kh_session *session, const struct kfdprof_hsa_agent *age
 		 const struct kfdprof_hsa_sample_opts *opts, struct kfdprof_error *error)
 {
 	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(agent->gpu);
-	size_t size = ROUND_UP(opts->buffer_size ?: kfdprof_sample_buffer_size(info->target), BUFFER_UNIT);
+	size_t size = ROUND_UP(opts->buffer_size ?: kfdprof_sample_buffer_size(info->target),
+			       BUFFER_UNIT);
 	bool stochastic = opts->method == KFDPROF_SAMPLE_STOCHASTIC;
 	hsa_status_t status = session->calls->create_from_id(
-		kfdprof_sampler_trace_id(session->sampler), (hsa_agent_t){ agent->handle }, stochastic,
-		stochastic ? KFDPROF_SAMPLE_CYCLES : KFDPROF_SAMPLE_MICROSECONDS,
+		kfdprof_sampler_trace_id(session->sampler), (hsa_agent_t){ agent->handle },
+		stochastic, stochastic ? KFDPROF_SAMPLE_CYCLES : KFDPROF_SAMPLE_MICROSECONDS,
 		kfdprof_sampler_interval(session->sampler), UNUSED_LATENCY, size, take_records,
 		session, &session->handle);
 

@@ -12,7 +12,8 @@ typedef void kh_pcs_ready(void *data, size_t size, size_t lost, kh_pcs_copy *cop
 /* hsa_ven_amd_pcs_*. A session's handle is a struct of one uint64_t. */
 struct kh_pcs_calls {
 	hsa_status_t (*iterate_configuration)(hsa_agent_t agent,
-					      hsa_status_t (*visit)(const void *, void *), void *data);
+					      hsa_status_t (*visit)(const void *, void *),
+					      void *data);
 	hsa_status_t (*create_from_id)(uint32_t trace_id, hsa_agent_t agent, int method, int unit,
 				       size_t interval, size_t latency, size_t buffer_size,
 				       kh_pcs_ready *ready, void *data, uint64_t *handle);

@@ -34,7 +34,8 @@ void kh_source_release(struct kh_source *source)
 
 static struct kfdprof_packet_place place_of(const struct kh_job *job)
 {
-	return (struct kfdprof_packet_place){ job->doorbell_id, job->queue_size, job->hardware_index };
+	return (struct kfdprof_packet_place){ job->doorbell_id, job->queue_size,
+					      job->hardware_index };
 }
 
 /* A dispatch that is noted must also end, so the room for both is found now. */
@@ -46,7 +47,8 @@ void kh_source_note_placed(struct kh_source *source, struct kh_job *job)
 	if (!source->decoder ||
 	    array_reserve(noted->list, noted->capacity, noted->count + noted->owed + 2))
 		return;
-	noted->list[noted->count++] = (struct kh_dispatch_event){ place_of(job), job->dispatch->id, 0 };
+	noted->list[noted->count++] =
+		(struct kh_dispatch_event){ place_of(job), job->dispatch->id, 0 };
 	noted->owed++;
 	job->value = true;
 }
@@ -82,7 +84,8 @@ static size_t take_noted(struct kh_source *source)
 	if (array_reserve(source->spare, source->spare_capacity, noted->owed))
 		return 0;
 	taken = *noted;
-	*noted = (struct kh_dispatch_events){ source->spare, 0, source->spare_capacity, taken.owed };
+	*noted =
+		(struct kh_dispatch_events){ source->spare, 0, source->spare_capacity, taken.owed };
 	source->spare = taken.list;
 	source->spare_capacity = taken.capacity;
 	return taken.count;
@@ -96,10 +99,11 @@ static void apply_noted(struct kh_source *source)
 		const struct kh_dispatch_event *event = &source->spare[i];
 
 		if (event->id)
-			kfdprof_sample_decoder_add_dispatch(source->decoder, &event->place, event->id,
-							    NULL);
+			kfdprof_sample_decoder_add_dispatch(source->decoder, &event->place,
+							    event->id, NULL);
 		else
-			kfdprof_sample_decoder_end_dispatch(source->decoder, &event->place, event->end);
+			kfdprof_sample_decoder_end_dispatch(source->decoder, &event->place,
+							    event->end);
 		source->last_end = MAX(source->last_end, event->end);
 	}
 }
@@ -117,11 +121,12 @@ void kh_source_deliver(struct kh_source *source,
 	kfdprof_sample_decoder_add_lost(source->decoder, session->lost);
 	while (done < session->record_count || session->lost) {
 		size_t count = MIN(session->record_count - done, scratch_count);
-		struct kfdprof_hsa_sample_batch batch = { source->agent, scratch, .lost = session->lost };
+		struct kfdprof_hsa_sample_batch batch = { source->agent, scratch,
+							  .lost = session->lost };
 
 		if (count)
-			batch.count = kfdprof_sample_decode(source->decoder, session->records + done,
-							    count, scratch);
+			batch.count = kfdprof_sample_decode(
+				source->decoder, session->records + done, count, scratch);
 		batch.invalid = count - batch.count;
 		if (deliver)
 			deliver(user, &batch);

@@ -76,7 +76,8 @@ struct kfdprof_hsa_sample_status {
 /** kfdprof_hsa_sample_status() - Return: 0; -EINVAL unless @context is for sampling @agent */
 int kfdprof_hsa_sample_status(struct kfdprof_hsa_context *context,
 			      const struct kfdprof_hsa_agent *agent,
-			      struct kfdprof_hsa_sample_status *status, struct kfdprof_error *error);
+			      struct kfdprof_hsa_sample_status *status,
+			      struct kfdprof_error *error);
 
 #ifdef __cplusplus
 }

@@ -68,12 +68,12 @@ enum kfdprof_wait_counter {
 };
 
 enum kfdprof_insn_flag {
-	KFDPROF_INSN_HAS_TARGET = 1 << 0, /* `branch` is set */
-	KFDPROF_INSN_UNORDERED = 1 << 1,  /* may finish out of order: scalar memory and flat_* */
+	KFDPROF_INSN_HAS_TARGET = 1 << 0,   /* `branch` is set */
+	KFDPROF_INSN_UNORDERED = 1 << 1,    /* may finish out of order: scalar memory and flat_* */
 	KFDPROF_INSN_COUNTS_TWICE = 1 << 2, /* raises its counter by two: s_sendmsg_rtn */
 	KFDPROF_INSN_LOAD = 1 << 3,	    /* reads memory and is not an atomic */
 	KFDPROF_INSN_SCRATCH = 1 << 4,	    /* scratch_* and s_scratch_* */
-	KFDPROF_INSN_MATRIX = 1 << 5, /* v_mfma*, v_smfmac*, v_wmma*, v_swmmac* */
+	KFDPROF_INSN_MATRIX = 1 << 5,	    /* v_mfma*, v_smfmac*, v_wmma*, v_swmmac* */
 };
 
 struct kfdprof_insn {

@@ -32,9 +32,11 @@ static int check_header(const void *image, size_t size, struct kfdprof_error *er
 {
 	Elf64_Ehdr header;
 
-	if (starts_with(image, size, "__CLANG_OFFLOAD_BUNDLE__") || starts_with(image, size, "CCOB"))
-		return failure(error, -EINVAL,
-			       "an offload bundle, not a code object; clang-offload-bundler unpacks it");
+	if (starts_with(image, size, "__CLANG_OFFLOAD_BUNDLE__") ||
+	    starts_with(image, size, "CCOB"))
+		return failure(
+			error, -EINVAL,
+			"an offload bundle, not a code object; clang-offload-bundler unpacks it");
 	if (!starts_with(image, size, ELFMAG))
 		return failure(error, -EINVAL, "not an ELF file");
 	if (size < sizeof(header))

@@ -32,8 +32,8 @@ int kp_read_symbols(struct kfdprof_code *code);
 const void *kp_last_at_or_before(const void *array, size_t count, size_t size, size_t offset,
 				 uint64_t address);
 
-#define last_at_or_before(array, count, wanted)                                  \
-	((__typeof__(&*(array)))kp_last_at_or_before(                            \
+#define last_at_or_before(array, count, wanted)       \
+	((__typeof__(&*(array)))kp_last_at_or_before( \
 		array, count, sizeof(*(array)), offsetof(__typeof__(*(array)), address), wanted))
 
 static inline int compare_u64(uint64_t a, uint64_t b)

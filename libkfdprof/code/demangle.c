@@ -71,7 +71,8 @@ static char *demangle_with_new_types(const char *mangled)
 char *kfdprof_demangle(const char *name)
 {
 	const char *dot = strrchr(name, '.');
-	char *bare = strndup(name, dot && strcmp(dot, ".kd") == 0 ? (size_t)(dot - name) : strlen(name));
+	char *bare =
+		strndup(name, dot && strcmp(dot, ".kd") == 0 ? (size_t)(dot - name) : strlen(name));
 	char *text;
 
 	if (!bare || strncmp(bare, "_Z", 2) != 0)

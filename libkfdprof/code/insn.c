@@ -212,7 +212,8 @@ static void read_waits(const struct kp_wait_field *fields, size_t count, uint32_
 {
 	for (const struct kp_wait_field *field = fields; field < fields + count; field++) {
 		uint64_t top = word >> field->top_low & low_bits(field->top_width);
-		uint64_t value = top << field->width | (word >> field->low & low_bits(field->width));
+		uint64_t value =
+			top << field->width | (word >> field->low & low_bits(field->width));
 
 		if (value == low_bits(field->width + field->top_width))
 			continue;
@@ -238,7 +239,8 @@ static struct kfdprof_insn describe(const struct kp_isa *isa, const struct kp_en
 	enum kp_op op = op_of(encoding, words);
 	const struct meaning *meaning = &meanings[op];
 	struct kfdprof_insn insn = {
-		.size = encoding->size + (meaning->constant ?: tail_size(isa, encoding->tail, words)),
+		.size = encoding->size +
+			(meaning->constant ?: tail_size(isa, encoding->tail, words)),
 		.kind = meaning->kind,
 		.role = meaning->role,
 		.flags = meaning->flags,

@@ -15,7 +15,7 @@
 static size_t print_with_llvm(struct kp_printer *printer)
 {
 	return printer->llvm_print(printer->context, printer->code, printer->size, 0, printer->text,
-				  sizeof(printer->text));
+				   sizeof(printer->text));
 }
 
 static unsigned int llvm_version(void *library)
@@ -42,8 +42,7 @@ static bool start_llvm(struct kp_printer *printer, void *library, const char *pr
 
 	printer->llvm_print = dlsym(library, "LLVMDisasmInstruction");
 	/* LLVM cannot be asked about a processor: it ends the program if it does not know one. */
-	if (!create || !printer->llvm_print || !needed ||
-	    llvm_version(library) < needed)
+	if (!create || !printer->llvm_print || !needed || llvm_version(library) < needed)
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(initializers); i++) {
 		void (*initialize)(void) = dlsym(library, initializers[i]);
@@ -107,8 +106,8 @@ static bool try_library(struct kp_printer *printer, const char *name)
 
 	kfdprof_target_name(printer->target, processor);
 	snprintf(printer->library, sizeof(printer->library), "%s", name);
-	return library &&
-	       (start_llvm(printer, library, processor) || start_comgr(printer, library, processor));
+	return library && (start_llvm(printer, library, processor) ||
+			   start_comgr(printer, library, processor));
 }
 
 static bool try_system_llvm(struct kp_printer *printer)

@@ -99,8 +99,9 @@ static void infer_sizes(const struct kfdprof_code *code, struct kfdprof_symbol *
 		if (symbols[i].size)
 			continue;
 		kfdprof_code_bytes(code, symbols[i].address, &size);
-		symbols[i].size =
-			i + 1 < count ? MIN(size, symbols[i + 1].address - symbols[i].address) : size;
+		symbols[i].size = i + 1 < count
+					  ? MIN(size, symbols[i + 1].address - symbols[i].address)
+					  : size;
 	}
 }
 

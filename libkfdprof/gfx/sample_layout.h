@@ -30,7 +30,7 @@ struct kp_snapshot_layout {
 	const struct kp_sample_field *fields;
 	uint32_t valid_mask, valid; /* on the first snapshot word */
 	uint32_t slot_mask; /* there too: valid only if these bits are the wave's own slot */
-	uint32_t mid_macro;	    /* in the second: the PC is past the first half of a macro */
+	uint32_t mid_macro; /* in the second: the PC is past the first half of a macro */
 	/* From the hardware's numbers to ours. */
 	const uint8_t *issue_types;   /* 16 */
 	const uint8_t *stall_reasons; /* 8 */

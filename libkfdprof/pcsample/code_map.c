@@ -54,10 +54,12 @@ int kp_code_map_add(struct kp_code_map *map, const struct kfdprof_sample_code *c
 	struct kp_code_span pieces[3];
 
 	if (!code->id || !code->size || end_of(&added) < code->base)
-		return failure(error, -EINVAL, "a code object needs an id and a range of addresses");
+		return failure(error, -EINVAL,
+			       "a code object needs an id and a range of addresses");
 	if (around.id || end_of(&added) > end_of(&around))
-		return failure(error, -EEXIST, "code object %" PRIu32 " overlaps code object %" PRIu32,
-			       code->id, around.id ?: map->spans[at + 1].id);
+		return failure(error, -EEXIST,
+			       "code object %" PRIu32 " overlaps code object %" PRIu32, code->id,
+			       around.id ?: map->spans[at + 1].id);
 	if (array_reserve(map->spans, map->capacity, map->count + 2))
 		return no_memory(error);
 	if (around.address < added.address)

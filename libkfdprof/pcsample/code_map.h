@@ -40,8 +40,8 @@ static inline struct kp_code_span *kp_code_map_search(const struct kp_code_map *
 }
 
 /* @spans are the map's own, which the caller can keep in a register. */
-static inline const struct kp_code_span *kp_code_map_find(struct kp_code_map *map,
-							  const struct kp_code_span *spans, uint64_t pc)
+static inline const struct kp_code_span *
+kp_code_map_find(struct kp_code_map *map, const struct kp_code_span *spans, uint64_t pc)
 {
 	uint32_t *hint = &map->hints[(uint16_t)(pc >> 12)];
 	const struct kp_code_span *span = (const void *)((const char *)spans + *hint);

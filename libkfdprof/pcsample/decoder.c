@@ -22,8 +22,8 @@ _Static_assert(SAMPLE(workgroup) == RAW(workgroup) && SAMPLE(exec_mask) == RAW(e
 _Static_assert(SAMPLE(dispatch_id) - SAMPLE(timestamp) == RAW(correlation) - RAW(timestamp),
 	       "copied as one");
 
-#define CHUNK 32 /* records in each pass */
-#define AHEAD 64 /* records to prefetch by */
+#define CHUNK 32     /* records in each pass */
+#define AHEAD 64     /* records to prefetch by */
 #define MACRO_HALF 8 /* bytes: the scale instruction that leads v_mfma_scale */
 
 struct kfdprof_sample_decoder {
@@ -141,7 +141,8 @@ hot_path void unpack(const struct kfdprof_sample_decoder *decoder, bool stochast
 		unpack_block(unpackers, 0, raw, sample);
 		if (stochastic) {
 			unpack_block(unpackers, 1, raw, sample);
-			sample->offset = raw->pc - MACRO_HALF * !!(raw->snapshot[1] & layout.mid_macro);
+			sample->offset =
+				raw->pc - MACRO_HALF * !!(raw->snapshot[1] & layout.mid_macro);
 			sample += is_valid(&layout, raw);
 		} else {
 			memset((char *)sample++ + blocks[1].to, 0, sizeof(kp_bytes));
@@ -170,7 +171,8 @@ hot_path void resolve(struct kfdprof_sample_decoder *decoder, bool stochastic, b
 
 	kp_cursor_to_slot(&cursor, &decoder->dispatches, chunk->records->correlation);
 	for (struct kfdprof_sample *sample = chunk->samples; sample < chunk->end; sample++) {
-		const struct kp_code_span *code = kp_code_map_find(&decoder->code, spans, sample->offset);
+		const struct kp_code_span *code =
+			kp_code_map_find(&decoder->code, spans, sample->offset);
 
 		__builtin_prefetch((void *)(ahead += sizeof(*chunk->records)));
 		__builtin_prefetch((void *)((uintptr_t)sample + AHEAD * sizeof(*sample)), 1);
@@ -212,8 +214,8 @@ hot_path size_t decode_batch(struct kfdprof_sample_decoder *decoder, bool stocha
 hot_path size_t decode_by_method(struct kfdprof_sample_decoder *decoder, const void *records,
 				 size_t count, struct kfdprof_sample *samples)
 {
-	return decoder->snapshot ? decode_batch(decoder, true, records, count, samples) :
-				   decode_batch(decoder, false, records, count, samples);
+	return decoder->snapshot ? decode_batch(decoder, true, records, count, samples)
+				 : decode_batch(decoder, false, records, count, samples);
 }
 
 #ifdef __x86_64__

@@ -23,7 +23,7 @@ struct kp_dispatch {
 };
 
 struct kp_slot {
-	uint32_t found; /* where the last search ended: samples come nearly in order */
+	uint32_t found;	  /* where the last search ended: samples come nearly in order */
 	uint32_t running; /* the first that has not ended */
 	uint32_t last;
 };

@@ -42,14 +42,16 @@ static void register_all(struct kfdprof_sample_decoder *decoder)
 	for (uint32_t i = 0; i < DISPATCHES; i++) {
 		struct kfdprof_packet_place place = { i % QUEUES, 1024, i / QUEUES };
 
-		assert_ok(kfdprof_sample_decoder_add_dispatch(decoder, &place, i + 1, &error), error);
+		assert_ok(kfdprof_sample_decoder_add_dispatch(decoder, &place, i + 1, &error),
+			  error);
 	}
 }
 
 /* The mask carries the right answers: the dispatch, the code object and the offset. */
 static void make_record(uint64_t record[8], uint64_t dispatch, enum order order, uint64_t *seed)
 {
-	uint64_t code = random_below(seed, CODE_OBJECTS), offset = random_below(seed, CODE_SIZE) & ~3;
+	uint64_t code = random_below(seed, CODE_OBJECTS),
+		 offset = random_below(seed, CODE_SIZE) & ~3;
 	bool odd_one = random_below(seed, 2);
 
 	for (int word = 2; word < 7; word++)
@@ -70,7 +72,8 @@ static void decode(void *context)
 {
 	struct work *work = context;
 
-	work->decoded = kfdprof_sample_decode(work->decoder, work->records, work->count, work->samples);
+	work->decoded =
+		kfdprof_sample_decode(work->decoder, work->records, work->count, work->samples);
 	bench_keep(work->samples);
 }
 
@@ -92,7 +95,8 @@ static void check(struct work *work, bool stochastic)
 
 		if (!(record[4] & BIT(32)))
 			continue;
-		assert_int_equal(sample->dispatch_id << 56 | (uint64_t)sample->code_id << 48 | sample->offset,
+		assert_int_equal(sample->dispatch_id << 56 | (uint64_t)sample->code_id << 48 |
+					 sample->offset,
 				 record[1]);
 		assert_int_equal(sample->timestamp, record[6]);
 		assert_int_equal(sample->cu, bit_field(record[4], 11, 8));
@@ -117,7 +121,8 @@ static void run_row(const char *row, double limit, const char *what,
 	register_all(work.decoder);
 	for (size_t i = 0; i < count; i++)
 		make_record(work.records[i],
-			    order == GROUPED ? i * DISPATCHES / count : random_below(&seed, DISPATCHES),
+			    order == GROUPED ? i * DISPATCHES / count
+					     : random_below(&seed, DISPATCHES),
 			    order, &seed);
 	check(&work, method == KFDPROF_SAMPLE_STOCHASTIC);
 	bench_compare(row, limit, what, (struct bench_side){ decode, &work },
@@ -131,11 +136,13 @@ int main(void)
 {
 	const enum kfdprof_sample_method stochastic = KFDPROF_SAMPLE_STOCHASTIC;
 
-	run_row("pc_host_trap", 5.7, "4,096 samples, grouped", KFDPROF_SAMPLE_HOST_TRAP, GROUPED, SMALL);
+	run_row("pc_host_trap", 5.7, "4,096 samples, grouped", KFDPROF_SAMPLE_HOST_TRAP, GROUPED,
+		SMALL);
 	run_row("pc_stochastic", 10, "4,096 samples, grouped", stochastic, GROUPED, SMALL);
 	run_row("pc_mixed", 13, "4,096 samples, mixed", stochastic, MIXED, SMALL);
 	run_row("pc_large", 2.4, "4 Mi samples, mixed", stochastic, MIXED, LARGE);
 	run_row("pc_invalid", 13, "as pc_mixed, half invalid", stochastic, HALF_INVALID, SMALL);
-	run_row("pc_unknown", 13, "as pc_mixed, half unattributed", stochastic, HALF_UNKNOWN, SMALL);
+	run_row("pc_unknown", 13, "as pc_mixed, half unattributed", stochastic, HALF_UNKNOWN,
+		SMALL);
 	return 0;
 }

@@ -33,7 +33,8 @@ static void *context_for(uint32_t target)
 	if (context)
 		((void (*)(void *))llvm_function("LLVMDisasmDispose"))(context);
 	create = llvm_function("LLVMCreateDisasmCPU");
-	context = create("amdgcn-amd-amdhsa", kfdprof_target_name(target, name), NULL, 0, NULL, NULL);
+	context =
+		create("amdgcn-amd-amdhsa", kfdprof_target_name(target, name), NULL, 0, NULL, NULL);
 	current = target;
 	return context;
 }

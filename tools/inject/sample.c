@@ -41,8 +41,10 @@ static void spool(enum spool_kind kind, uint32_t id, const struct iovec *parts, 
 	if (run.broken)
 		return;
 	written = TEMP_FAILURE_RETRY(writev(run.spool, all, count + 1));
-	if (written != (ssize_t)(sizeof(header) + header.size) && !atomic_exchange(&run.broken, true))
-		inject_fail("cannot store more samples in %s: %s", inject_setting("DIRECTORY") ?: ".",
+	if (written != (ssize_t)(sizeof(header) + header.size) &&
+	    !atomic_exchange(&run.broken, true))
+		inject_fail("cannot store more samples in %s: %s",
+			    inject_setting("DIRECTORY") ?: ".",
 			    strerror(written < 0 ? errno : ENOSPC));
 }
 
@@ -71,7 +73,8 @@ static void open_files(void)
 		return;
 	run.opened_by = getpid();
 	run.spool = -1;
-	if (!reserve_file("csv", &error) && (!inject_number("JSON") || !reserve_file("jsonl", &error)))
+	if (!reserve_file("csv", &error) &&
+	    (!inject_number("JSON") || !reserve_file("jsonl", &error)))
 		run.spool = inject_create_file(SPOOL_NAME, &error);
 	run.broken = run.spool < 0;
 	if (run.broken)
@@ -168,7 +171,8 @@ static void on_samples(void *user unused_arg, const struct kfdprof_hsa_sample_ba
 static void on_failed(void *user unused_arg, const struct kfdprof_hsa_agent *agent,
 		      const struct kfdprof_error *error)
 {
-	inject_warn("node %u is not sampled: %s", kfdprof_gpu_info(agent->gpu)->node, error->message);
+	inject_warn("node %u is not sampled: %s", kfdprof_gpu_info(agent->gpu)->node,
+		    error->message);
 	if (error->code != -EOPNOTSUPP)
 		inject_report(RUN_REPORT_FAILED);
 }

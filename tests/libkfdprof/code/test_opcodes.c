@@ -81,8 +81,9 @@ struct tally {
 
 static const char *summary(const struct kfdprof_insn *insn)
 {
-	return text_of("size %d class %d role %d flags %#x raises %#x waits %#x branch %d", insn->size,
-		       insn->kind, insn->role, insn->flags, insn->raises, insn->waits, insn->branch);
+	return text_of("size %d class %d role %d flags %#x raises %#x waits %#x branch %d",
+		       insn->size, insn->kind, insn->role, insn->flags, insn->raises, insn->waits,
+		       insn->branch);
 }
 
 /* No assembler puts a literal in a source that the opcode lacks. LLVM overlooks one; we do not. */
@@ -102,12 +103,12 @@ static bool is_illegal(uint32_t target, const uint32_t words[WORDS])
 	uint32_t sources = words[1], opcode = bit_field(words[0], 30, 25);
 	bool vop3_literal = bit_field(sources, 8, 0) == 0xff || bit_field(sources, 17, 9) == 0xff ||
 			    bit_field(sources, 26, 18) == 0xff;
-	bool has_constant32 = words[0] >> 31 ? bit_field(words[0], 29, 23) - 69 < 2 :
-					       opcode - 44 < 2 || opcode - 55 < 2;
+	bool has_constant32 = words[0] >> 31 ? bit_field(words[0], 29, 23) - 69 < 2
+					     : opcode - 44 < 2 || opcode - 55 < 2;
 
 	if (target >= 120000 && words[0] >> 16 == 0xbe80 && bit_field(words[0], 15, 8) - 78 < 10)
 		return bit_field(words[0], 7, 0) != 0; /* barriers take no literal */
-	if (words[0] >> 26 == 0x34) /* VOP3 on gfx9, which takes no literal */
+	if (words[0] >> 26 == 0x34)		       /* VOP3 on gfx9, which takes no literal */
 		return target < 100000 ? vop3_literal : target < 120000 || words[0] >> 23 == 0x1a7;
 	if (words[0] >> 24 == 0xcf) /* nor does VOPD3 */
 		return vop3_literal || bit_field(words[0], 8, 0) == 0xff;
@@ -129,8 +130,8 @@ static void compare(uint32_t target, const uint32_t words[WORDS], bool plain, st
 	theirs = expect_from_text(target, &llvm);
 	tally->compared++;
 	if (memcmp(&ours, &theirs, sizeof(ours)) != 0 && tally->wrong++ < 2000)
-		print_message("%08x %08x %s\n\tours: %s\n\tLLVM: %s\n", words[0], words[1], llvm.text,
-			      summary(&ours), summary(&theirs));
+		print_message("%08x %08x %s\n\tours: %s\n\tLLVM: %s\n", words[0], words[1],
+			      llvm.text, summary(&ours), summary(&theirs));
 }
 
 static void sweep(uint32_t target, const struct space *space, struct tally *tally)
@@ -138,8 +139,8 @@ static void sweep(uint32_t target, const struct space *space, struct tally *tall
 	for (uint32_t opcode = 0; opcode <= low_bits(space->high - space->low + 1); opcode++) {
 		for (size_t i = 0; i < space->operand_count; i++) {
 			const uint32_t *set = space->operands[i];
-			uint32_t words[WORDS] = { space->word | opcode << space->low | set[0], set[1],
-						  set[2], set[2] ? 0x04020100 : 0 };
+			uint32_t words[WORDS] = { space->word | opcode << space->low | set[0],
+						  set[1], set[2], set[2] ? 0x04020100 : 0 };
 
 			if (!is_illegal(target, words))
 				compare(target, words, i == 0, tally);

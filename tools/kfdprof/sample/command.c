@@ -41,10 +41,11 @@ static const struct argp_option options[] = {
 	{ "interval", OPTION_INTERVAL, "N", 0,
 	  "Microseconds for host-trap (default 1000); cycles, a power of two, for stochastic (default 1048576)",
 	  0 },
-	{ "json", OPTION_JSON, NULL, 0, "Also write JSON Lines, with every field of every sample", 0 },
-	{ "top", OPTION_TOP, "N", 0, "Rows in each table (default 10; 0 for all)", 0 },
-	{ "buffer-size", OPTION_BUFFER_SIZE, "BYTES", 0, "For each GPU (default: 4M or 64M, by GPU)",
+	{ "json", OPTION_JSON, NULL, 0, "Also write JSON Lines, with every field of every sample",
 	  0 },
+	{ "top", OPTION_TOP, "N", 0, "Rows in each table (default 10; 0 for all)", 0 },
+	{ "buffer-size", OPTION_BUFFER_SIZE, "BYTES", 0,
+	  "For each GPU (default: 4M or 64M, by GPU)", 0 },
 	{ "force", OPTION_FORCE, NULL, 0, "Sample even if the firmware is too old", 0 },
 	{},
 };
@@ -98,8 +99,8 @@ static int try_gpu(struct run *run, struct kfdprof_gpu *gpu, struct kfdprof_erro
 {
 	struct kfdprof_sample_format format;
 	struct kfdprof_sampler *sampler;
-	int err = kfdprof_sampler_query(gpu, run->sampler.method, &format, error) ?:
-			  kfdprof_sampler_create(gpu, &run->sampler, &sampler, error);
+	int err = kfdprof_sampler_query(gpu, run->sampler.method, &format, error)
+			  ?: kfdprof_sampler_create(gpu, &run->sampler, &sampler, error);
 
 	if (err)
 		return err;

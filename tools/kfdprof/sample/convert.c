@@ -40,7 +40,8 @@ static struct kernel *kernel_by_code(struct conversion *conversion, const struct
 	const struct kfdprof_symbol *function =
 		program ? kfdprof_code_symbol(program->code, address) : NULL;
 
-	return function ? profile_kernel(conversion->profile, function->name) : conversion->no_kernel;
+	return function ? profile_kernel(conversion->profile, function->name)
+			: conversion->no_kernel;
 }
 
 static void add_sample(struct conversion *conversion, uint32_t node,
@@ -99,7 +100,8 @@ static bool add_record(struct conversion *conversion, const struct spool_header 
 	case SPOOL_KERNEL:
 		if (!header->size || bytes[header->size - 1])
 			return false;
-		remember(&conversion->kernels, header->id, profile_kernel(conversion->profile, bytes));
+		remember(&conversion->kernels, header->id,
+			 profile_kernel(conversion->profile, bytes));
 		return true;
 	case SPOOL_SAMPLES:
 		return add_batch(conversion, (const void *)bytes, header->size);
@@ -121,7 +123,8 @@ static bool read_records(struct conversion *conversion, const char *path)
 		warn("cannot read %s", path);
 		return false;
 	}
-	while (fread(&header, sizeof(header), 1, spool) && header.size <= (uint64_t)status.st_size) {
+	while (fread(&header, sizeof(header), 1, spool) &&
+	       header.size <= (uint64_t)status.st_size) {
 		reserve_or_exit(bytes, capacity, header.size + 1);
 		if (fread(bytes, 1, header.size, spool) != header.size)
 			break;

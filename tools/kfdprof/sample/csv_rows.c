@@ -49,8 +49,9 @@ static void write_unknown_site(struct csv *out, const struct kfdprof_sample *sam
 	char comment[96];
 
 	if (sample->code_id)
-		snprintf(comment, sizeof(comment), "No instruction in code object %" PRIu32 " at:%" PRIu64,
-			 sample->code_id, sample->offset);
+		snprintf(comment, sizeof(comment),
+			 "No instruction in code object %" PRIu32 " at:%" PRIu64, sample->code_id,
+			 sample->offset);
 	else /* rocprofv3's words, which scripts may match */
 		snprintf(comment, sizeof(comment),
 			 "Unrecognized code object id, physical virtual address of PC:%" PRIu64,
@@ -72,7 +73,8 @@ void write_csv_row(struct csv *out, const struct row *row, const struct csv_name
 		append_text(out, row->site->csv);
 	else
 		write_unknown_site(out, sample);
-	csv_number(out, sample->dispatch_id); /* no API call is traced, so this is the correlation */
+	csv_number(out,
+		   sample->dispatch_id); /* no API call is traced, so this is the correlation */
 	if (names) {
 		csv_number(out, sample->issued);
 		append_text(out, names->issue_types[sample->issue_type]);

@@ -100,12 +100,14 @@ struct program *profile_program(struct profile *profile, const void *image, size
 	struct kfdprof_code *code;
 
 	for (size_t i = 0; i < profile->program_count; i++) {
-		const struct kfdprof_code_info *info = kfdprof_code_info(profile->programs[i]->code);
+		const struct kfdprof_code_info *info =
+			kfdprof_code_info(profile->programs[i]->code);
 
 		if (info->image_size == size && memcmp(info->image, image, size) == 0)
 			return profile->programs[i];
 	}
-	return kfdprof_code_from_memory(image, size, &code, error) ? NULL : add_program(profile, code);
+	return kfdprof_code_from_memory(image, size, &code, error) ? NULL
+								   : add_program(profile, code);
 }
 
 static int by_symbol(const void *a, const void *b)
@@ -128,7 +130,8 @@ struct kernel *profile_kernel(struct profile *profile, const char *symbol)
 	kernel = or_exit(calloc(1, sizeof(*kernel)));
 	kernel->symbol = or_exit(strdup(symbol));
 	kernel->name = or_exit(kfdprof_demangle(symbol));
-	kernel->selected = matches(profile->filter, symbol) || matches(profile->filter, kernel->name);
+	kernel->selected =
+		matches(profile->filter, symbol) || matches(profile->filter, kernel->name);
 	or_exit(tsearch(kernel, &profile->kernel_tree, by_symbol));
 	reserve_or_exit(profile->kernels, profile->kernel_capacity, profile->kernel_count + 1);
 	return profile->kernels[profile->kernel_count++] = kernel;

@@ -47,7 +47,8 @@ static void add_stalls(struct table *table, const struct profile *profile, struc
 	for (int i = 0; profile->stochastic && i < STALLS_SHOWN; i++)
 		if ((reason = take_main_stall(tally.stalls, &count)) >= 0)
 			end += sprintf(end, "%s%s %.0f%%", i ? ", " : "",
-				       kfdprof_stall_reason_name(reason), percent(count, tally.samples));
+				       kfdprof_stall_reason_name(reason),
+				       percent(count, tally.samples));
 	table_cell(table, "%s", text);
 }
 
@@ -70,7 +71,8 @@ static int kernels_by_heat(const void *a, const void *b)
 {
 	const struct kernel *left = *(struct kernel *const *)a, *right = *(struct kernel *const *)b;
 
-	return hottest_first(left->tally.samples, right->tally.samples) ?: strcmp(left->name, right->name);
+	return hottest_first(left->tally.samples, right->tally.samples)
+		       ?: strcmp(left->name, right->name);
 }
 
 static void print_kernels(struct profile *profile, size_t rows)
@@ -96,8 +98,8 @@ static int sites_by_heat(const void *a, const void *b)
 {
 	const struct site *left = a, *right = b;
 
-	return hottest_first(left->tally.samples, right->tally.samples) ?:
-		       hottest_first(right->address, left->address);
+	return hottest_first(left->tally.samples, right->tally.samples)
+		       ?: hottest_first(right->address, left->address);
 }
 
 /* The parameters of a C++ name are left out here: the table of kernels has them. */
@@ -108,7 +110,8 @@ static void add_location(struct table *table, const struct site *site)
 
 	if (name)
 		table_cell(table, "%.*s%s+0x%" PRIx64, MIN(length, FUNCTION_WIDTH), name,
-			   length > FUNCTION_WIDTH ? "..." : "", site->address - site->function->address);
+			   length > FUNCTION_WIDTH ? "..." : "",
+			   site->address - site->function->address);
 	else
 		table_cell(table, "0x%" PRIx64, site->address);
 }
@@ -134,8 +137,8 @@ static int sites_by_line(const void *a, const void *b)
 {
 	const struct site *left = a, *right = b;
 
-	return strcmp(left->source.file ?: "", right->source.file ?: "") ?:
-		       hottest_first(right->source.line, left->source.line);
+	return strcmp(left->source.file ?: "", right->source.file ?: "")
+		       ?: hottest_first(right->source.line, left->source.line);
 }
 
 /* Fills @lines with one site for each source line, and returns how many there are. */
@@ -144,7 +147,8 @@ static size_t merge_lines(struct profile *profile, struct site *lines)
 	size_t count = 0;
 
 	qsort(profile->sites, profile->site_count, sizeof(*profile->sites), sites_by_line);
-	for (const struct site *site = profile->sites; site < profile->sites + profile->site_count; site++) {
+	for (const struct site *site = profile->sites; site < profile->sites + profile->site_count;
+	     site++) {
 		if (count && sites_by_line(site, &lines[count - 1]) == 0)
 			tally_merge(&lines[count - 1].tally, &site->tally);
 		else if (site->source.file)
