@@ -178,22 +178,22 @@ static enum fk_step hip_stream_wait(struct fk_queue *queue, const void *argument
 {
 	enum { AT_LEAST, EQUAL, AND, NOR };
 	const struct hip_stream_operation *wait = arguments;
-	unsigned int size = wait->narrow_address ? 4 : 8, unused_bits = 64 - 8 * size;
+	unsigned int size = wait->narrow_address ? 4 : 8;
 	uint64_t value, mask = wait->mask & low_bits(8 * size);
+	uint64_t reference = wait->value & low_bits(8 * size);
 
 	if (!fk_queue_load(queue, wait->narrow_address ?: wait->wide_address, size, &value))
 		return FK_BLOCKED;
 	value &= mask;
 	switch (wait->condition) {
 	case AT_LEAST:
-		return fk_done_if((int64_t)(value << unused_bits) >=
-				  (int64_t)(wait->value << unused_bits));
+		return fk_done_if(value >= reference);
 	case EQUAL:
-		return fk_done_if(value << unused_bits == wait->value << unused_bits);
+		return fk_done_if(value == reference);
 	case AND:
-		return fk_done_if(value & wait->value);
+		return fk_done_if(value & reference);
 	case NOR:
-		return fk_done_if(~(value | wait->value) & mask);
+		return fk_done_if(~(value | reference) & mask);
 	default:
 		return fk_queue_error(queue, KFD_EXCEPTION_CODE, "unknown stream wait condition");
 	}

@@ -90,22 +90,11 @@ static void start_body(struct fk_queue *queue, uint64_t arguments_address)
 	const struct fk_dispatch *dispatch = &queue->dispatch;
 	uint32_t declared = dispatch->kernel->descriptor[FK_DESCRIPTOR_ARGUMENT_BYTES];
 	struct fk_span arguments = fk_span_at(queue->device, arguments_address, declared);
-	struct fakekfd_dispatch view = {
-		.kernel = dispatch->kernel->name,
-		.gpu_id = dispatch->gpu->gpu_id,
-		.queue_id = queue->id,
-		.packet_id = dispatch->packet_id,
-		.waves = dispatch->wave_count,
-		.cus = MIN(dispatch->group_count, dispatch->cu_count),
-		.arguments = arguments.host,
-		.arguments_size = MIN(declared, arguments.size),
-	};
 
-	memcpy(view.grid, dispatch->grid, sizeof(view.grid));
-	memcpy(view.workgroup, dispatch->group_size, sizeof(view.workgroup));
-	queue->body = fk_body_start(&kernel_of(queue)->script, &view);
+	arguments.size = MIN(arguments.size, declared);
+	queue->body = fk_body_start(&kernel_of(queue)->script, dispatch, arguments);
 	if (!queue->body)
-		fk_fatal("cannot start a thread for the body of %s", view.kernel);
+		fk_fatal("cannot start a thread for the body of %s", dispatch->kernel->name);
 }
 
 static void launch(struct fk_queue *queue, struct fk_loaded_kernel *loaded,

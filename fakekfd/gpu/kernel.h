@@ -59,7 +59,7 @@ void fk_script_refresh(struct fk_script *script, const char *name);
 
 /* Runs a body on a thread of its own. NULL without resources. */
 struct fk_body_run *fk_body_start(const struct fk_script *script,
-				  const struct fakekfd_dispatch *dispatch);
+				  const struct fk_dispatch *dispatch, struct fk_span arguments);
 bool fk_body_has_returned(const struct fk_body_run *run);
 
 /* Lets go of a run, finished or not. After a fork its thread does not exist. */

@@ -68,15 +68,16 @@ static int under_lock(int (*handle)(struct fk_call *call), struct fk_call *call)
 	}
 LOCKED_CALLS(DEFINE_LOCKED)
 
-#define LOCKED_ROW(name, request) { #name, request, false, locked_##name },
+#define ROW(call, number, ...) { .name = #call, .request = (number), __VA_ARGS__ }
+#define LOCKED_ROW(call, number) ROW(call, number, .handle = locked_##call),
 
 static const struct fk_ioctl ioctls[] = {
-	{ "get_clock_counters", KFD_IOC_GET_CLOCK_COUNTERS, true, fk_get_clock_counters },
-	{ "get_tile_config", KFD_IOC_GET_TILE_CONFIG, false, fk_get_tile_config },
-	{ "destroy_event", KFD_IOC_DESTROY_EVENT, false, fk_destroy_event },
-	{ "set_event", KFD_IOC_SET_EVENT, true, fk_set_event },
-	{ "reset_event", KFD_IOC_RESET_EVENT, true, fk_reset_event },
-	{ "wait_events", KFD_IOC_WAIT_EVENTS, true, fk_wait_events },
+	ROW(get_clock_counters, KFD_IOC_GET_CLOCK_COUNTERS, .handle = fk_get_clock_counters, .fast = true),
+	ROW(get_tile_config, KFD_IOC_GET_TILE_CONFIG, .handle = fk_get_tile_config),
+	ROW(destroy_event, KFD_IOC_DESTROY_EVENT, .handle = fk_destroy_event),
+	ROW(set_event, KFD_IOC_SET_EVENT, .handle = fk_set_event, .fast = true),
+	ROW(reset_event, KFD_IOC_RESET_EVENT, .handle = fk_reset_event, .fast = true),
+	ROW(wait_events, KFD_IOC_WAIT_EVENTS, .handle = fk_wait_events, .fast = true),
 	LOCKED_CALLS(LOCKED_ROW){ 0 },
 };
 

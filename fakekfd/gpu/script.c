@@ -2,7 +2,6 @@
 /* Durations and bodies that have been set for kernels, by pattern. */
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdatomic.h>
 #include <strings.h>
 
 #include "fakekfd/gpu/kernel.h"
@@ -144,57 +143,4 @@ fk_export void fakekfd_kernel_reset(void)
 	environment_read = false;
 	version++;
 	fk_engine_unlock();
-}
-
-/* Shared by the body's thread and its queue, either of which may end first. */
-struct fk_body_run {
-	atomic_uint holders;
-	struct fk_script script;
-	struct fakekfd_dispatch dispatch;
-	_Alignas(16) char copies[]; /* of the arguments, then the name */
-};
-
-void fk_body_release(struct fk_body_run *run, bool forked)
-{
-	if (forked || !--run->holders)
-		free(run);
-}
-
-bool fk_body_has_returned(const struct fk_body_run *run)
-{
-	return run->holders == 1;
-}
-
-static void *run_body(void *argument)
-{
-	struct fk_body_run *run = argument;
-
-	fk_hardware_accesses(true);
-	run->script.body(&run->dispatch, run->script.context);
-	fk_body_release(run, false);
-	fk_engine_wake();
-	fk_hardware_accesses(false);
-	return NULL;
-}
-
-struct fk_body_run *fk_body_start(const struct fk_script *script,
-				  const struct fakekfd_dispatch *dispatch)
-{
-	size_t name_size = strlen(dispatch->kernel) + 1, size = dispatch->arguments_size;
-	struct fk_body_run *run = malloc(sizeof(*run) + size + name_size);
-	pthread_t thread;
-
-	if (!run)
-		return NULL;
-	run->holders = 2;
-	run->script = *script;
-	run->dispatch = *dispatch;
-	run->dispatch.kernel = memcpy(run->copies + size, dispatch->kernel, name_size);
-	run->dispatch.arguments = size ? memcpy(run->copies, dispatch->arguments, size) : NULL;
-	if (fk_hardware_thread(&thread, run_body, run)) {
-		free(run);
-		return NULL;
-	}
-	pthread_detach(thread);
-	return run;
 }

@@ -21,6 +21,12 @@
 extern "C" {
 #endif
 
+/** A physical CU, and how many of a dispatch's waves it gets. @se counts within the XCC. */
+struct fakekfd_cu_load {
+	uint32_t xcc, se, sa, cu;
+	uint64_t waves;
+};
+
 /** What a body is told. It is valid until the body returns. */
 struct fakekfd_dispatch {
 	const char *kernel;
@@ -30,7 +36,8 @@ struct fakekfd_dispatch {
 	uint32_t grid[3];	/* in work-items */
 	uint32_t workgroup[3];	/* in work-items */
 	uint64_t waves;
-	uint32_t cus;		/* how many received a wave */
+	const struct fakekfd_cu_load *cus; /* those that get any, in the order of dealing */
+	size_t cu_count;
 	const void *arguments;	/* NULL if the kernel takes none */
 	size_t arguments_size;
 };

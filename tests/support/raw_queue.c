@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include <kfdprof/fakekfd_gpu.h>
 #include <uapi/kfd_events.h>
 
 #include "common/api.h"
@@ -141,7 +140,7 @@ static void add_save_area(struct raw_queue *queue, const char *properties)
 		queue, (queue->args.save_area_size + ROUND_UP(waves * 32, 64)) * xccs);
 }
 
-static struct fakekfd_gpu_activity activity_of(const struct raw_queue *queue)
+struct fakekfd_gpu_activity raw_activity(const struct raw_queue *queue)
 {
 	struct fakekfd_gpu_activity activity;
 
@@ -194,7 +193,7 @@ struct raw_queue *raw_queue_prepare(unsigned int gpu, enum kfd_queue_type type)
 		.percentage = KFD_MAX_QUEUE_PERCENTAGE,
 	};
 	add_save_area(queue, properties);
-	queue->errors_before = activity_of(queue).queue_errors;
+	queue->errors_before = raw_activity(queue).queue_errors;
 	return queue;
 }
 
@@ -256,7 +255,7 @@ static void pause_for_gpu(const struct raw_queue *queue)
 
 static bool has_failed(const struct raw_queue *queue)
 {
-	return activity_of(queue).queue_errors > queue->errors_before;
+	return raw_activity(queue).queue_errors > queue->errors_before;
 }
 
 uint64_t raw_send_packet(struct raw_queue *queue, const uint32_t packet[16])
@@ -326,7 +325,7 @@ int raw_wait(struct raw_queue *queue, uint32_t timeout_ms, struct kfdprof_error 
 
 	for (pause_for_gpu(queue); !is_idle(queue); pause_for_gpu(queue)) {
 		if (has_failed(queue))
-			return failure(error, -EIO, "%s", activity_of(queue).last_error);
+			return failure(error, -EIO, "%s", raw_activity(queue).last_error);
 		if (monotonic_ns() > deadline && !is_idle(queue))
 			return failure(error, -ETIMEDOUT, "the queue is still busy");
 	}

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <kfdprof/fakekfd_gpu.h>
 #include <kfdprof/queue.h>
 #include <uapi/kfd_memory.h>
 #include <uapi/kfd_queues.h>
@@ -83,3 +84,6 @@ int raw_run_pm4(struct raw_queue *queue, const uint32_t *words, size_t count,
 
 /* When the last packet started and ended, in 100 MHz ticks. */
 void raw_last_times(const struct raw_queue *queue, uint64_t *start, uint64_t *end);
+
+/* The totals of the queue's GPU. */
+struct fakekfd_gpu_activity raw_activity(const struct raw_queue *queue);
