@@ -2,11 +2,14 @@
 /* What a machine is made of. Plain data without pointers, as it lives in shared memory. */
 #pragma once
 
+#include <limits.h>
+
 #include "common/util.h"
 
 #define FK_MAX_CPUS 16
 #define FK_MAX_CARDS 64
 #define FK_MAX_GPUS 256
+#define FK_MAX_NODES 512 /* numbers, as a capture may have gaps */
 #define FK_MAX_XCCS 8
 #define FK_MAX_SES 8
 #define FK_MAX_SAS 2
@@ -26,10 +29,11 @@ struct fk_chip {
 	uint32_t lds_kb, gws, scratch_slots;
 	uint32_t sdma_engines, sdma_xgmi_engines, sdma_queues, cp_queues; /* of the whole card */
 	uint32_t clock_mhz, memory_mhz, memory_width, vram_mb;
-	uint32_t l1_kb, scalar_cache_kb, instruction_cache_kb, gl1_kb, l2_kb, l3_kb, cache_line;
+	uint32_t l1_kb, scalar_cache_kb, instruction_cache_kb, gl1_kb, l2_kb, l3_kb;
 	uint32_t capability, capability2, debug_prop;
 	uint32_t mec_firmware, sdma_firmware, sos_firmware;
-	bool integrated;
+	uint32_t host_trap_min, stochastic_min; /* PC sampling intervals; 0 without the method */
+	bool integrated, xgmi, clock_hold;
 };
 
 /* Bit n of a word is physical CU n. */
@@ -45,11 +49,11 @@ enum fk_access {
 struct fk_card {
 	struct fk_chip chip;
 	uint32_t xcc_count;
-	fk_xcc_cus active_cus[FK_MAX_XCCS];
+	uint32_t cu_pattern[FK_MAX_XCCS * FK_MAX_SES * FK_MAX_SAS]; /* repeated over the arrays */
+	uint32_t cu_pattern_length;
 	uint32_t partition_mode; /* enum fk_partition_mode */
 	uint32_t pci_domain, pci_location;
-	uint32_t cpu; /* the nearest CPU node */
-	uint64_t unique_id, hive_id;
+	bool pci_fixed; /* else the address follows from the card's position */
 	bool virtual_function;
 	uint32_t ptl;	       /* enum fk_ptl_setting */
 	uint32_t perf_level;   /* enum fk_perf_level, at boot */
@@ -58,6 +62,9 @@ struct fk_card {
 	uint32_t first_gpu, gpu_count;
 	uint32_t cu_count;
 	uint32_t render_minor;
+	uint32_t cpu; /* the nearest CPU node */
+	uint64_t unique_id, hive_id;
+	fk_xcc_cus active_cus[FK_MAX_XCCS];
 };
 
 /* A KFD node that is a card, or one partition of it. */
@@ -123,10 +130,11 @@ struct fk_driver {
 	uint32_t kfd_minor, drm_minor;
 	uint32_t last_ioctl;   /* of the range that starts at 0x01 */
 	uint32_t profiler_ioctl, profiler_version;
-	uint32_t pcs_version; /* major << 16 | minor; 0 without PC sampling */
+	uint32_t pcs_version; /* major << 16 | minor */
 	uint32_t query_0x25;  /* enum fk_query_0x25 */
 	uint32_t late_release_ms;
 	bool unknown_is_einval;
+	bool ptl_support;
 	bool ptl_op;
 	bool ptl_op_checks_hardware;
 	bool zero_padding;
@@ -144,15 +152,33 @@ struct fk_host {
 	bool privileged;
 	bool user_namespace;
 	bool debugger;
-	bool hidden[FK_MAX_CPUS + FK_MAX_GPUS]; /* by node: denied by the device cgroup */
+	bool hidden[FK_MAX_NODES]; /* by node: denied by the device cgroup */
 };
 
 struct fk_machine {
 	char name[FK_NAME_SIZE];
-	uint64_t capture; /* identifies the captured topology that stands in for a generated one */
+	char capture[PATH_MAX]; /* the folder that stands in for a generated topology, if any */
+	uint64_t capture_hash;
 	struct fk_host host;
 	struct fk_driver driver;
 	uint32_t cpu_count, card_count, gpu_count;
 	struct fk_card cards[FK_MAX_CARDS];
 	struct fk_gpu gpus[FK_MAX_GPUS];
 };
+
+/* Whether the machine has /dev/kfd and a topology. */
+static inline bool fk_has_kfd(const struct fk_machine *machine)
+{
+	return machine->driver.interface == FK_MAINLINE || machine->driver.interface == FK_DKMS;
+}
+
+static inline bool fk_has_ptl(const struct fk_machine *machine, const struct fk_card *card)
+{
+	return machine->driver.ptl_support && card->ptl != FK_PTL_ABSENT;
+}
+
+static inline uint32_t fk_device_id(const struct fk_card *card)
+{
+	return card->virtual_function && card->chip.vf_device_id ? card->chip.vf_device_id
+								 : card->chip.device_id;
+}

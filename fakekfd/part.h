@@ -26,6 +26,10 @@ struct fk_ioctl {
 	bool fast;	  /* the argument pointer is checked only for null */
 	/* Runs with no lock held, and may block. Returns 0 or a negative errno. */
 	int (*handle)(struct fk_call *call);
+	/* Optional, for a request with operations: their names, as "spm.acquire", ended by NULL. */
+	const char *const *operations;
+	/* Optional: names the operation and describes the input, before any fault is injected. */
+	void (*decode)(struct fk_call *call);
 };
 
 /* Any member may be NULL. */

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: MIT
+version: 1
+description: Radeon RX 7900 XTX
+product: Radeon RX 7900 XTX
+device_id: 0x744c
+pci_revision: 0xc8
+target: gfx1100
+gc: 11.0.0
+family: 145
+external_revision: 0x01
+pci_class: 0x030000
+xccs: 1
+simd_per_cu: 2
+wave_size: 32
+waves_per_simd: 16
+lds_kb: 64
+gws: 64
+scratch_slots: 32
+instruction_cache_kb: 32
+scalar_cache_kb: 16
+debug_prop: 1495
+se_per_xcc: 6
+sa_per_se: 2
+cu_per_sa: 8
+sdma_engines: 2
+sdma_queues: 6
+cp_queues: 8
+clock_mhz: 2371
+memory_mhz: 1249
+memory_width: 384
+vram_mb: 24560
+l1_kb: 32
+gl1_kb: 256
+l2_kb: 6144
+l3_kb: 98304
+capability: 671588992
+mec_firmware: 2590
+sdma_firmware: 24
+clock_hold: yes

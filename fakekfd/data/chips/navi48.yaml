@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: MIT
+version: 1
+description: Radeon RX 9070 XT
+product: AMD Radeon RX 9070 XT
+device_id: 0x7550
+pci_revision: 0xc0
+target: gfx1201
+gc: 12.0.1
+family: 152
+external_revision: 0x51
+pci_class: 0x030000
+xccs: 1
+simd_per_cu: 2
+wave_size: 32
+waves_per_simd: 16
+lds_kb: 64
+gws: 64
+scratch_slots: 32
+instruction_cache_kb: 32
+scalar_cache_kb: 16
+debug_prop: 1495
+se_per_xcc: 4
+sa_per_se: 2
+cu_per_sa: 8
+sdma_engines: 2
+sdma_queues: 6
+cp_queues: 4
+clock_mhz: 2400
+memory_mhz: 1258
+memory_width: 256
+vram_mb: 16304
+l1_kb: 32
+l2_kb: 8192
+l3_kb: 65536
+capability: 1745068672
+mec_firmware: 3250
+sdma_firmware: 36502
+host_trap_min: 512
+clock_hold: yes

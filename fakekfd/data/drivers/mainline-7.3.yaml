@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: MIT
+version: 1
+description: Linux 7.3; as 7.2, but the PTL call checks for the hardware
+interface: mainline
+kfd_minor: 23
+drm_minor: 64
+last_ioctl: 0x28
+profiler_ioctl: 0x28
+deadlock: yes
+ptl_support: yes
+ptl_op: yes
+shows_capability2: yes
+profiler_version: 1
+ptl_op_checks_hardware: yes
+partition_unique_ids: yes
+gfx1250_pairs_cus: yes

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: MIT
+version: 1
+description: one MI210 (gfx90a)
+cards:
+  - chip: mi210

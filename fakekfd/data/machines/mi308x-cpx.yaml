@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: MIT
+version: 1
+description: eight MI308X in CPX mode, 32 GPU nodes; CU 1 is missing in nodes 4 and 11
+cpus: 2
+cards:
+  - chip: mi308x
+    partition: cpx
+    active_cus: [
+      0x1f, 0x2f, 0x1f, 0x2f,
+      0x1f, 0x2f, 0x1f, 0x2f,
+      0x3d, 0x2f, 0x1f, 0x2f,
+      0x1f, 0x2f, 0x1f, 0x2f,
+      ]
+  - chip: mi308x
+    partition: cpx
+  - chip: mi308x # as on a real machine
+    partition: cpx
+    active_cus: [
+      0x1f, 0x2f, 0x1f, 0x2f,
+      0x2f, 0x3d, 0x1f, 0x2f,
+      0x1f, 0x2f, 0x1f, 0x2f,
+      0x1f, 0x2f, 0x1f, 0x2f,
+      ]
+  - chip: mi308x
+    count: 5
+    partition: cpx
