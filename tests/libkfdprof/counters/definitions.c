@@ -25,13 +25,3 @@ int load_text(struct kfdprof_defs *defs, const char *yaml, struct kfdprof_error 
 	write_text_file(path, yaml);
 	return kfdprof_defs_load(defs, path, error);
 }
-
-char *repeated(const char *text, size_t times)
-{
-	size_t length = strlen(text);
-	char *all = text_of("%*s", (int)(length * times), "");
-
-	for (size_t i = 0; i < length * times; i++)
-		all[i] = text[i % length];
-	return all;
-}

@@ -4,7 +4,7 @@
 
 #include <kfdprof/counter_defs.h>
 
-#include "tests/support/test.h"
+#include "tests/support/repeated.h"
 
 #define GFX942 90402
 #define YAML_TOP "rocprofiler-sdk:\n  counters:\n"
@@ -16,5 +16,3 @@ struct kfdprof_defs *built_in_defs(void);
 
 /* Loads @yaml from a file called user.yaml. */
 int load_text(struct kfdprof_defs *defs, const char *yaml, struct kfdprof_error *error);
-
-char *repeated(const char *text, size_t times);

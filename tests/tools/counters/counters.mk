@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+$(filter $(BUILD)/tests/tools/counters/%,$(ALL_TESTS)): $(OBJ)/tools/shared/csv.o
