@@ -44,8 +44,6 @@ static int claim(const struct counting *counting, struct counted_agent *state,
 	};
 	int err;
 
-	if (state->unplanned.code)
-		return failure(error, state->unplanned.code, "%s", state->unplanned.message);
 	if (state->claim)
 		return 0;
 	err = kfdprof_claim_acquire(state->agent->gpu, &claim_opts, &state->claim, error);
@@ -76,32 +74,37 @@ static int find_readout(struct counted_agent *state, const struct kfdprof_pass *
 	return err;
 }
 
+/* With `preparing` held. Returns false. */
+static bool give_up(const struct counting *counting, struct counted_agent *state,
+		    const struct kfdprof_error *error)
+{
+	state->failed = true;
+	if (counting->opts.failed)
+		counting->opts.failed(counting->opts.user, state->agent, error);
+	return false;
+}
+
 static bool begin(void *data, struct kh_job *job)
 {
 	struct counting *counting = data;
 	const struct kfdprof_hsa_counters_opts *opts = &counting->opts;
 	struct counted_agent *state = &counting->agents[job->dispatch->agent->index];
 	const struct kfdprof_counter_streams *streams;
-	const struct kfdprof_pass *pass = NULL;
+	const struct kfdprof_pass *pass;
 	struct kfdprof_readout *readout;
 	struct kfdprof_error error;
-
-	if (!state->unplanned.code) {
-		pass = opts->choose ? opts->choose(opts->user, job->dispatch)
-				    : kfdprof_passes_at(state->passes, 0);
-		if (!pass)
-			return false;
-	}
 
 	hold_lock(&state->preparing);
 	if (state->failed)
 		return false;
-	if (claim(counting, state, &error) || find_readout(state, pass, &readout, &error)) {
-		state->failed = true;
-		if (opts->failed)
-			opts->failed(opts->user, state->agent, &error);
+	if (state->unplanned.code)
+		return give_up(counting, state, &state->unplanned);
+	pass = opts->choose ? opts->choose(opts->user, job->dispatch)
+			    : kfdprof_passes_at(state->passes, 0);
+	if (!pass)
 		return false;
-	}
+	if (claim(counting, state, &error) || find_readout(state, pass, &readout, &error))
+		return give_up(counting, state, &error);
 	streams = kfdprof_readout_streams(readout);
 	job->before[job->before_count++] = streams->start;
 	job->after[job->after_count++] = streams->finish;
@@ -203,7 +206,8 @@ static int plan_agent(const struct kfdprof_hsa_counters_opts *opts, struct count
 static int plan_agents(struct counting *counting, const struct kfdprof_hsa *hsa,
 		       const struct kfdprof_hsa_context *context, struct kfdprof_error *error)
 {
-	const struct kfdprof_error *refusal = NULL;
+	static const struct kfdprof_error no_gpu = { -ENODEV, "ROCr shows no GPU" };
+	const struct kfdprof_error *refusal = &no_gpu;
 	bool any = false;
 
 	for (size_t i = 0; i < counting->agent_count; i++) {
@@ -214,11 +218,9 @@ static int plan_agents(struct counting *counting, const struct kfdprof_hsa *hsa,
 		state->agent = kfdprof_hsa_agent_at(hsa, i);
 		if (!plan_agent(&counting->opts, state))
 			any = true;
-		else if (!refusal || refusal->code == -EOPNOTSUPP)
+		else if (refusal->code == -ENODEV || refusal->code == -EOPNOTSUPP)
 			refusal = &state->unplanned;
 	}
-	if (!any && !refusal)
-		return failure(error, -ENODEV, "ROCr shows no GPU");
 	return any ? 0 : failure(error, refusal->code, "%s", refusal->message);
 }
 

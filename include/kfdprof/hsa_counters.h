@@ -18,7 +18,10 @@
 extern "C" {
 #endif
 
-/** Give either @defs and @names, or @choose. The rules for a context's callbacks apply. */
+/**
+ * Give either @defs and @names, or @choose. The rules for a context's callbacks apply, and
+ * claimed() and failed() may not start or stop the context.
+ */
 struct kfdprof_hsa_counters_opts {
 	size_t size;		   /* sizeof(*opts) */
 	struct kfdprof_defs *defs; /* borrowed; must outlive the context */

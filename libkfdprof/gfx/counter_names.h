@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Targets that number their events alike. This is finer than a generation, and never a guess. */
+/* Targets that number their events alike. This is finer than a generation. */
 enum kp_family {
 	KP_FAMILY_GFX90A,
 	KP_FAMILY_GFX942,

@@ -150,8 +150,11 @@ char *csv_next_field(char **line)
 		return NULL;
 	to = from = field;
 	if (*field == '"') {
-		for (from++; *from && (*from != '"' || *++from == '"'); from++)
+		for (from++; *from && (from[0] != '"' || from[1] == '"'); from++) {
+			from += *from == '"';
 			*to++ = *from;
+		}
+		from += *from == '"';
 	} else {
 		while (*from && *from != ',' && *from != '\n')
 			to = ++from;

@@ -260,14 +260,12 @@ static int compile_term(struct kp_compiler *compiler, const struct kp_term *term
 }
 
 /* Loading has bounded the recursion. */
-static int compile_definition(struct kp_compiler *compiler, const struct kp_def *def,
+static int compile_expression(struct kp_compiler *compiler, const struct kp_def *def,
 			      struct kp_operand *out)
 {
 	const struct key key = { KEY_DEFINITION, .a = def->public.id };
-	struct kp_operand stack[STACK_SIZE], *top = stack;
+	struct kp_operand stack[STACK_SIZE] = {}, *top = stack;
 
-	if (!def->public.expression)
-		return compile_event(compiler, def->public.name, &def->public.event, out);
 	if (recall(compiler, &key, out))
 		return 0;
 	for (size_t i = 0; i < def->expression.count; i++) {
@@ -283,6 +281,14 @@ static int compile_definition(struct kp_compiler *compiler, const struct kp_def 
 	}
 	*out = stack[0];
 	return remember(compiler, &key, out);
+}
+
+static int compile_definition(struct kp_compiler *compiler, const struct kp_def *def,
+			      struct kp_operand *out)
+{
+	if (def->public.expression)
+		return compile_expression(compiler, def, out);
+	return compile_event(compiler, def->public.name, &def->public.event, out);
 }
 
 int kp_compile(struct kp_compiler *compiler, const struct kp_def *def, struct kp_operand *out)

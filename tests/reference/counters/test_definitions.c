@@ -73,6 +73,18 @@ static void assert_same_without_spaces(const char *name, const char *ours, const
 	} while (*ours++ && *theirs++);
 }
 
+/* What the built-in table takes from AMD's config.yaml, which came after the reference file. */
+static bool is_newer(uint32_t target, const char *name)
+{
+	static const char *const on_radeons[] = { "SQ_INST_CYCLES_VALU", "TCP_REQ", "SQC_ICACHE_",
+						  "GL2C_EA_RDREQ_256B" };
+
+	for (size_t i = 0; target >= 110000 && i < ARRAY_SIZE(on_radeons); i++)
+		if (strstr(name, on_radeons[i]) == name)
+			return true;
+	return !strcmp(name, "FETCH_SIZE") && (target == 90500 || target >= 120000);
+}
+
 TEST(built_in_definitions_are_amds)
 {
 	static const uint32_t targets[] = { 90010,  90400,  90401,  90402,  90500,
@@ -83,7 +95,7 @@ TEST(built_in_definitions_are_amds)
 
 		while ((ours = kfdprof_defs_next(built_in, targets[i], ours))) {
 			theirs = amds(targets[i], ours->name);
-			if (!theirs && ours->expression)
+			if (is_newer(targets[i], ours->name) || (!theirs && ours->expression))
 				continue;
 			if (!theirs)
 				fail_msg("AMD has no %s for %u", ours->name, targets[i]);

@@ -135,12 +135,14 @@ static void set_lists(const char *key, const struct name_list *lists, size_t cou
 	size_t size;
 	FILE *stream = open_memstream(&text, &size);
 
-	for (size_t list = 0; stream && list < count; list++) {
+	if (!stream)
+		errx(EXIT_FAILURE, "out of memory");
+	for (size_t list = 0; list < count; list++) {
 		fputs(list ? ";" : "", stream);
 		for (size_t i = 0; i < lists[list].count; i++)
 			fprintf(stream, "%s%c", lists[list].names[i], separator);
 	}
-	if (!stream || fclose(stream))
+	if (fclose(stream))
 		errx(EXIT_FAILURE, "out of memory");
 	launch_set(key, text);
 }
