@@ -92,25 +92,35 @@ void launch_set_number(const char *key, uint64_t value)
 	launch_set(key, text);
 }
 
-/* The tool lies beside the libkfdprof that this program uses, and goes after the user's tools. */
+/* The tool lies beside the libkfdprof that this program uses. */
+static void find_tool(char path[PATH_MAX])
+{
+	char library[PATH_MAX];
+	Dl_info info;
+
+	if (!dladdr(kfdprof_version(), &info) || !realpath(info.dli_fname, library))
+		errx(EXIT_FAILURE, "cannot find the folder of libkfdprof");
+	snprintf(path, PATH_MAX, "%s/" INJECT_LIBRARY, dirname(library));
+	if (access(path, R_OK))
+		err(EXIT_FAILURE, "cannot read %s", path);
+}
+
+/* Ours goes after the user's tools. */
 static void request_tool(void)
 {
-	const char *theirs = getenv("HSA_TOOLS_LIB") ?: "";
-	auto_free char *library = NULL, *path = NULL, *list = NULL;
-	const char *quote;
-	Dl_info info;
+	const char *theirs = getenv("HSA_TOOLS_LIB") ?: "", *quote;
+	char path[PATH_MAX], *list;
 
 	/* From ROCm 6.2, HSA_TOOLS_LIB is otherwise ignored once rocprofiler-sdk has a client. */
 	set_variable("HSA_TOOLS_ROCPROFILER_V1_TOOLS", "1");
 	if (strstr(theirs, INJECT_LIBRARY))
 		return;
-	if (!dladdr(kfdprof_version(), &info) || !(library = realpath(info.dli_fname, NULL)) ||
-	    asprintf(&path, "%s/" INJECT_LIBRARY, dirname(library)) < 0 || access(path, R_OK))
-		err(EXIT_FAILURE, "cannot find %s", path ?: INJECT_LIBRARY);
+	find_tool(path);
 	quote = strchr(path, ' ') ? "\"" : "";
 	if (asprintf(&list, "%s%s%s%s%s", theirs, *theirs ? " " : "", quote, path, quote) < 0)
 		errx(EXIT_FAILURE, "out of memory");
 	set_variable("HSA_TOOLS_LIB", list);
+	free(list);
 }
 
 /* Returns the new folder for reports. Paths are absolute, because APP may change its own. */

@@ -99,7 +99,7 @@ static void add_row(struct summary *summary, char *line)
 void summary_add_file(struct summary *summary, const char *path)
 {
 	auto_fclose FILE *stream = fopen(path, "re");
-	auto_free char *line = NULL;
+	char *line = NULL;
 	size_t capacity = 0;
 	ssize_t length;
 
@@ -112,6 +112,7 @@ void summary_add_file(struct summary *summary, const char *path)
 	for (size_t number = 0; (length = getline(&line, &capacity, stream)) > 0; number++)
 		if (number && line[length - 1] == '\n')
 			add_row(summary, line);
+	free(line);
 }
 
 static int compare_longest_first(const void *left, const void *right)
