@@ -33,4 +33,7 @@ void *allocate(const struct gpu *gpu, hsa_amd_memory_pool_t pool, size_t size);
 hsa_signal_t new_signal(hsa_signal_value_t value);
 void wait_for_zero(hsa_signal_t signal);
 
+/* Sends a packet, of which the first word is made here. */
+void submit(hsa_queue_t *queue, const void *packet, hsa_packet_type_t type, uint32_t setup);
+
 void check_copies(const struct gpu *gpu);

@@ -155,3 +155,18 @@ void wait_for_zero(hsa_signal_t signal)
 					 HSA_WAIT_STATE_BLOCKED))
 		;
 }
+
+void submit(hsa_queue_t *queue, const void *packet, hsa_packet_type_t type, uint32_t setup)
+{
+	uint64_t index = hsa_queue_add_write_index_relaxed(queue, 1);
+	uint32_t *slot = (uint32_t *)queue->base_address + index % queue->size * 16;
+	uint32_t header = type | 1 << HSA_PACKET_HEADER_BARRIER |
+			  HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
+			  HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
+
+	while (index - hsa_queue_load_read_index_scacquire(queue) >= queue->size)
+		usleep(100);
+	memcpy(slot + 1, (const uint32_t *)packet + 1, 60);
+	__atomic_store_n(slot, header | setup << 16, __ATOMIC_RELEASE);
+	hsa_signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)index);
+}

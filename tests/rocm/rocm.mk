@@ -78,7 +78,10 @@ HSA_APP    := $(BUILD)/tests/clients/hsa_app
 HIP_APP    := $(BUILD)/tests/clients/hip_app
 FIXTURES   += $(HSA_APP) $(HSA_APP)_system $(if $(HIP_LIBRARY),$(HIP_APP))
 
-HSA_APP_OBJS := $(addprefix $(CLIENT_OBJ)/,app.o hsa_app.o hsa_gpu.o hsa_copies.o)
+HSA_HELPERS  := $(addprefix $(CLIENT_OBJ)/,app.o hsa_gpu.o hsa_copies.o)
+HSA_APP_OBJS := $(HSA_HELPERS) $(CLIENT_OBJ)/hsa_app.o
+
+$(BUILD)/tests/rocm/test_runtime: $(HSA_HELPERS)
 
 $(HSA_APP): $(HSA_APP_OBJS) $(ROCM_STAMP) | $(KERNELS)
 	$(call link_program,$(ROCR_LIBS))
