@@ -21,10 +21,10 @@ static const struct {
 } modelled[] = {
 	{ FK_GRBM, {   0,   0,   0,   0,   0,   0 }, FK_ALL_CYCLES, 1 }, /* COUNT */
 	{ FK_GRBM, {   2,   2,   2,   2,   2,   2 }, FK_ACTIVE_CYCLES, 1 }, /* GUI_ACTIVE */
-	{ FK_GRBM, {   3,   3,   3,  NO,  NO,  NO }, FK_BUSY_CYCLES, 0.97 }, /* CP_BUSY */
-	{ FK_GRBM, {  30,  30,  30,  NO,  NO,  NO }, FK_BUSY_CYCLES, 0.95 }, /* CPC_BUSY */
+	{ FK_GRBM, {   3,   3,   3,  NO,  NO,   3 }, FK_BUSY_CYCLES, 0.97 }, /* CP_BUSY */
+	{ FK_GRBM, {  30,  30,  30,  NO,  NO,  30 }, FK_BUSY_CYCLES, 0.95 }, /* CPC_BUSY */
 	{ FK_GRBM, {  31,  31,  31,  NO,  NO,  NO }, FK_BUSY_CYCLES, 0.2 }, /* CPF_BUSY */
-	{ FK_GRBM, {  11,  11,  11,  NO,  NO,  NO }, FK_BUSY_CYCLES, 0.9 }, /* SPI_BUSY */
+	{ FK_GRBM, {  11,  11,  11,  NO,  NO,  11 }, FK_BUSY_CYCLES, 0.9 }, /* SPI_BUSY */
 	{ FK_GRBM, {  13,  13,  13,  NO,  NO,  NO }, FK_BUSY_CYCLES, 0.55 }, /* TA_BUSY */
 	{ FK_GRBM, {  28,  28,  28,  NO,  NO,  NO }, FK_BUSY_CYCLES, 0.6 }, /* TC_BUSY */
 	{ FK_GRBM, {  35,  35,  35,  NO,  NO,  NO }, FK_BUSY_CYCLES, 0.35 }, /* EA_BUSY */
@@ -42,21 +42,29 @@ static const struct {
 	{ FK_SQ, {   3,   3,   3,   3,   3,   3 }, FK_BUSY_CYCLES, 1 }, /* BUSY_CYCLES */
 	{ FK_SQ, {  13,  13,  13,  NO,  NO,  NO }, FK_CU_CYCLES, 1 }, /* BUSY_CU_CYCLES */
 	{ FK_SQ, {   4,   4,   4,   4,   4,   4 }, FK_WAVES, 1 }, /* WAVES */
-	{ FK_SQ, {   5,   5,   5,  NO,  NO,  NO }, FK_WAVE_CYCLES, 1 }, /* LEVEL_WAVES */
+	{ FK_SQ, {   6,   6,   6,  NO,  NO,   5 }, FK_WAVES, 1 }, /* WAVES_EQ_64; WAVES_32 */
+	{ FK_SQ, {   7,   7,   7,  NO,  NO,  NO }, FK_WAVES, 0 }, /* WAVES_LT_64 */
+	{ FK_SQ, {   8,   8,   8,  NO,  NO,  NO }, FK_WAVES, 0 }, /* WAVES_LT_48 */
+	{ FK_SQ, {   9,   9,   9,  NO,  NO,  NO }, FK_WAVES, 0 }, /* WAVES_LT_32 */
+	{ FK_SQ, {  10,  10,  10,  NO,  NO,  NO }, FK_WAVES, 0 }, /* WAVES_LT_16 */
+	{ FK_SQ, { 187, 186, 202,  NO,  NO,  NO }, FK_WAVES, 0 }, /* WAVES_SAVED */
+	{ FK_SQ, { 186, 185, 201,  NO,  NO,  NO }, FK_WAVES, 0 }, /* WAVES_RESTORED */
+	{ FK_SQ, {  14,  14,  14,  NO,  NO,  NO }, FK_WAVES, 64 }, /* ITEMS */
+	{ FK_SQ, {   5,   5,   5,  NO,  NO,   6 }, FK_WAVE_CYCLES, 1 }, /* LEVEL_WAVES */
 	{ FK_SQ, {  74,  79,  95,  NO,  NO,  NO }, FK_WAVE_CYCLES, 0.25 }, /* WAVE_CYCLES */
 	{ FK_SQ, {  85,  90, 106,  NO,  NO,  NO }, FK_WAVE_CYCLES, 0.125 }, /* WAIT_ANY */
 	{ FK_SQ, {  88,  93, 109,  NO,  NO,  NO }, FK_WAVE_CYCLES, 0.05 }, /* WAIT_INST_ANY */
 	{ FK_SQ, {  96, 101, 117,  NO,  NO,  NO }, FK_WAVE_CYCLES, 0.075 }, /* ACTIVE_INST_ANY */
 	{ FK_SQ, {  91,  96, 112,  NO,  NO,  NO }, FK_WAVE_CYCLES, 0.005 }, /* WAIT_INST_LDS */
-	{ FK_SQ, {  NO,  NO,  NO,  24,  24,  NO }, FK_WAVE_CYCLES, 1 }, /* WAVE_CYCLES */
-	{ FK_SQ, {  NO,  NO,  NO,  35,  27,  NO }, FK_WAVE_CYCLES, 0.5 }, /* WAIT_ANY */
-	{ FK_SQ, {  NO,  NO,  NO,  26,  26,  NO }, FK_WAVE_CYCLES, 0.2 }, /* WAIT_INST_ANY */
+	{ FK_SQ, {  NO,  NO,  NO,  24,  24,  32 }, FK_WAVE_CYCLES, 1 }, /* WAVE_CYCLES */
+	{ FK_SQ, {  NO,  NO,  NO,  35,  27,  35 }, FK_WAVE_CYCLES, 0.5 }, /* WAIT_ANY */
+	{ FK_SQ, {  NO,  NO,  NO,  26,  26,  34 }, FK_WAVE_CYCLES, 0.2 }, /* WAIT_INST_ANY */
 	{ FK_SQ, {  NO,  NO,  NO,  29,  NO,  NO }, FK_WAVE_CYCLES, 0.005 }, /* WAIT_INST_LDS */
 	{ FK_SQ, {  25,  25,  25,  NO,  NO,  NO }, FK_CU_CYCLES, 0.6 }, /* INSTS */
-	{ FK_SQ, {  26,  26,  26,  62,  50,  NO }, FK_CU_CYCLES, 0.4 }, /* INSTS_VALU */
-	{ FK_SQ, {  56,  60,  62,  58,  46,  NO }, FK_CU_CYCLES, 0.1 }, /* INSTS_SALU */
-	{ FK_SQ, {  57,  61,  63,  59,  47,  NO }, FK_CU_CYCLES, 0.01 }, /* INSTS_SMEM */
-	{ FK_SQ, { 188, 187, 203,  NO,  NO,  NO }, FK_CU_CYCLES, 0.01 }, /* INSTS_SMEM_NORM */
+	{ FK_SQ, {  26,  26,  26,  62,  50, 128 }, FK_CU_CYCLES, 0.4 }, /* INSTS_VALU */
+	{ FK_SQ, {  56,  60,  62,  58,  46,  67 }, FK_CU_CYCLES, 0.1 }, /* INSTS_SALU */
+	{ FK_SQ, {  57,  61,  63,  59,  47,  68 }, FK_CU_CYCLES, 0.01 }, /* INSTS_SMEM */
+	{ FK_SQ, { 188, 187, 203,  NO,  NO,  69 }, FK_CU_CYCLES, 0.01 }, /* INSTS_SMEM_NORM */
 	{ FK_SQ, {  55,  59,  61,  NO,  NO,  NO }, FK_CU_CYCLES, 0.03 }, /* INSTS_VMEM */
 	{ FK_SQ, {  54,  58,  60,  NO,  NO,  NO }, FK_CU_CYCLES, 0.02 }, /* INSTS_VMEM_RD */
 	{ FK_SQ, {  53,  57,  59,  NO,  NO,  NO }, FK_CU_CYCLES, 0.01 }, /* INSTS_VMEM_WR */
@@ -90,8 +98,8 @@ static const struct {
 	{ FK_SQ, { 115, 120, 136,  NO,  NO,  NO }, FK_CU_CYCLES, 0.1 }, /* IFETCH */
 	{ FK_SQ, { 116, 121, 137,  NO,  NO,  NO }, FK_CU_CYCLES, 2 }, /* IFETCH_LEVEL */
 	{ FK_SQ, {  67,  72,  88,  NO,  NO,  NO }, FK_CU_CYCLES, 12 }, /* INST_LEVEL_VMEM */
-	{ FK_SQ, {  68,  73,  89,  NO,  NO,  NO }, FK_CU_CYCLES, 1.2 }, /* INST_LEVEL_SMEM */
-	{ FK_SQ, {  69,  74,  90,  88,  75,  NO }, FK_CU_CYCLES, 2.6 }, /* INST_LEVEL_LDS */
+	{ FK_SQ, {  68,  73,  89,  NO,  NO, 385 }, FK_CU_CYCLES, 1.2 }, /* INST_LEVEL_SMEM */
+	{ FK_SQ, {  69,  74,  90,  88,  75, 392 }, FK_CU_CYCLES, 2.6 }, /* INST_LEVEL_LDS */
 	{ FK_SQ, {  NO,  NO,  NO,  87,  NO,  NO }, FK_CU_CYCLES, 0 }, /* INST_LEVEL_GDS */
 	{ FK_SQ, { 126, 131, 147,  NO,  NO,  NO }, FK_CU_CYCLES, 0.2 }, /* LDS_IDX_ACTIVE */
 	{ FK_SQ, { 121, 126, 142,  NO,  NO,  NO }, FK_CU_CYCLES, 0.02 }, /* LDS_BANK_CONFLICT */
@@ -155,14 +163,21 @@ static const struct {
 	{ FK_TCA, {   1,   1,   1,  NO,  NO,  NO }, FK_ALL_CYCLES, 1 }, /* CYCLE */
 	{ FK_TCA, {   2,   2,   2,  NO,  NO,  NO }, FK_BUSY_CYCLES, 0.5 }, /* BUSY */
 
-	{ FK_GL2C, {  NO,  NO,  NO,  42,  41,  NO }, FK_CU_CYCLES, 0.042 }, /* HIT */
-	{ FK_GL2C, {  NO,  NO,  NO,  43,  42,  NO }, FK_CU_CYCLES, 0.018 }, /* MISS */
-	{ FK_GL2C, {  NO,  NO,  NO,  96, 140,  NO }, FK_CU_CYCLES, 0.012 }, /* EA_RDREQ */
-	{ FK_GL2C, {  NO,  NO,  NO,  99, 146,  NO }, FK_CU_CYCLES, 0.001 }, /* EA_RDREQ_32B */
-	{ FK_GL2C, {  NO,  NO,  NO, 100, 147,  NO }, FK_CU_CYCLES, 0.003 }, /* EA_RDREQ_64B */
+	{ FK_GRBMA, {  NO,  NO,  NO,  NO,  NO,   0 }, FK_ALL_CYCLES, 1 }, /* COUNT */
+
+	{ FK_GL1A, {  NO,  NO,  NO,  NO,  NO,  77 }, FK_ALL_CYCLES, 1 }, /* CYCLE */
+
+	{ FK_GL2A, {  NO,  NO,  NO,  NO,  NO,   1 }, FK_ALL_CYCLES, 1 }, /* CYCLE */
+
+	{ FK_GL2C, {  NO,  NO,  NO,  42,  41,  84 }, FK_CU_CYCLES, 0.042 }, /* HIT */
+	{ FK_GL2C, {  NO,  NO,  NO,  43,  42,  85 }, FK_CU_CYCLES, 0.018 }, /* MISS */
+	{ FK_GL2C, {  NO,  NO,  NO,  96, 140, 117 }, FK_CU_CYCLES, 0.012 }, /* EA_RDREQ */
+	{ FK_GL2C, {  NO,  NO,  NO,  99, 146, 119 }, FK_CU_CYCLES, 0.001 }, /* EA_RDREQ_32B */
+	{ FK_GL2C, {  NO,  NO,  NO, 100, 147, 120 }, FK_CU_CYCLES, 0.003 }, /* EA_RDREQ_64B */
 	{ FK_GL2C, {  NO,  NO,  NO, 101,  NO,  NO }, FK_CU_CYCLES, 0 }, /* EA_RDREQ_96B */
-	{ FK_GL2C, {  NO,  NO,  NO, 102, 148,  NO }, FK_CU_CYCLES, 0.008 }, /* EA_RDREQ_128B */
-	{ FK_GL2C, {  NO,  NO,  NO,  83, 108,  NO }, FK_CU_CYCLES, 0.006 }, /* EA_WRREQ */
+	{ FK_GL2C, {  NO,  NO,  NO, 102, 148, 121 }, FK_CU_CYCLES, 0.008 }, /* EA_RDREQ_128B */
+	{ FK_GL2C, {  NO,  NO,  NO,  NO, 149, 122 }, FK_CU_CYCLES, 0 }, /* EA_RDREQ_256B */
+	{ FK_GL2C, {  NO,  NO,  NO,  83, 108, 105 }, FK_CU_CYCLES, 0.006 }, /* EA_WRREQ */
 	{ FK_GL2C, {  NO,  NO,  NO,  85, 114,  NO }, FK_CU_CYCLES, 0.005 }, /* EA_WRREQ_64B */
 };
 /* clang-format on */
