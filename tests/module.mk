@@ -24,7 +24,6 @@ $(BUILD)/tests/libsupport.a: $(call objects_in,tests/support)
 # Tests of the library's insides link its archive. All others use it as users do.
 TEST_KFDPROF = -lkfdprof
 $(BUILD)/tests/libkfdprof/%: private TEST_KFDPROF = $(LIB)/libkfdprof.a $(KFDPROF_LIBS)
-TEST_FAKE = $(if $(filter %/libfakekfd.so,$(LIBRARIES)),-lfakekfd)
 
 neighbours = $(call objects,$(filter-out $(TEST_SOURCES) $(BENCH_SOURCES),$(wildcard $(dir $(1))*.c)))
 
@@ -32,7 +31,7 @@ neighbours = $(call objects,$(filter-out $(TEST_SOURCES) $(BENCH_SOURCES),$(wild
 $(ALL_TESTS) $(BENCHES): $(BUILD)/%: $(OBJ)/%.o $$(call neighbours,$$*) \
 		$(BUILD)/tests/libsupport.a $(LIB)/libkfdprof.a | $(LIBRARIES)
 	$(call link_program,-Xlinker -rpath=$(abspath $(LIB)) $(BUILD)/tests/libsupport.a $(TEST_LIBS) \
-		$(TEST_KFDPROF) $(TEST_FAKE) $(call pkg_libs,cmocka json-c zlib) -ldl -lm)
+		$(TEST_KFDPROF) -lfakekfd $(call pkg_libs,cmocka json-c zlib) -ldl -lm)
 
 .PHONY: check test check-reference bench packages
 packages:

@@ -20,6 +20,7 @@
 #include <kfdprof/meter.h>
 #include <kfdprof/probe.h>
 #include <kfdprof/queue.h>
+#include <kfdprof/sample.h>
 #include <kfdprof/sampler.h>
 #include <kfdprof/stream.h>
 #include <kfdprof/target.h>

@@ -14,6 +14,7 @@
 
 #define FIX_DRIVER "use Linux 7.2 or later, or a current amdgpu-dkms driver"
 #define FIX_DKMS "use a current amdgpu-dkms driver; mainline kernels do not have this"
+#define FIX_DISPATCH_LOG "use an amdgpu-dkms driver of KFD 1.23 or later"
 #define FIX_FIRMWARE "update the GPU's firmware (amdgpu-dkms-firmware, or the vendor's bundle)"
 
 /* These return true when they have settled the verdict. */
@@ -226,11 +227,11 @@ static void judge_dispatch_log(const struct kp_evidence *evidence, struct kfdpro
 	const struct kp_driver *driver = &evidence->inquiry->driver;
 	const struct kfdprof_gpu *gpu = evidence->gpu;
 
-	if (lacks_profiler(evidence, FIX_DKMS, verdict))
+	if (lacks_profiler(evidence, FIX_DISPATCH_LOG, verdict))
 		return;
 	if (!kp_driver_has(driver, driver->dialect->dispatch_log_since)) {
 		kp_no(verdict, -ENOTTY, "this driver has no dispatch log");
-		kp_set_fix(verdict, FIX_DKMS);
+		kp_set_fix(verdict, FIX_DISPATCH_LOG);
 	} else if (gpu->traits->dispatch_log) {
 		kp_yes(verdict, "profiler version %u has it for this GPU",
 		       driver->profiler_version);

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+$(BUILD)/tests/bench/bench_discover: private TEST_LIBS = -lhsakmt
