@@ -15,6 +15,9 @@
 #define GRBMA_GFX_INDEX 0x6011
 #define AID_PERFMON_CNTL 0x64c2
 
+/* The same for every GPU, as an area outlasts a change of machine. Ten times what gfx1250 needs. */
+#define AREA_SIZE (4 << 20)
+
 enum role {
 	UNKNOWN,
 	SELECT,
@@ -91,8 +94,9 @@ struct fk_counters *fk_counters_create(const struct fk_hw *hw)
 		assign(counters, SQ_PERFCOUNTER_CTRL + control, SQ_CONTROL, control);
 
 	cells = (size_t)counters->cells_per_die * counters->die_count;
-	counters->device = fk_gpu_area(hw->gpu, FK_AREA_HW,
-				       sizeof(*counters->device) + cells * sizeof(struct fk_cell));
+	if (sizeof(*counters->device) + cells * sizeof(struct fk_cell) > AREA_SIZE)
+		fk_fatal("node %u has too many CUs for its counters to be modelled", hw->gpu->node);
+	counters->device = fk_gpu_area(hw->gpu, FK_AREA_HW, AREA_SIZE);
 	return counters;
 }
 

@@ -87,7 +87,9 @@ static int check_order(void *user, struct kfdprof_att_wave *wave,
 	for (size_t i = 0; i < count; i++) {
 		*categories |= BIT(insts[i].category);
 		assert_true(insts[i].duration >= insts[i].stall && insts[i].stall >= 0);
-		assert_true(!i || insts[i].time >= insts[i - 1].time + insts[i - 1].duration);
+		if (i && insts[i].time < insts[i - 1].time + insts[i - 1].duration)
+			fail_msg("the instruction at %#zx starts before the last has ended",
+				 (size_t)insts[i].site->pc.address);
 	}
 	return 0;
 }
