@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <kfdprof/code.h>
 #include <kfdprof/target.h>
 
 static void *llvm_function(const char *name)
@@ -54,6 +55,38 @@ struct llvm_insn llvm_disassemble(uint32_t target, const void *bytes, size_t siz
 		sscanf(insn.text, "%63s", insn.mnemonic);
 	}
 	return insn;
+}
+
+static size_t check_range(uint32_t target, const struct kfdprof_code_range *range)
+{
+	struct kfdprof_insn insn;
+	size_t count = 0;
+
+	for (size_t at = 0; at < range->size; at += insn.size) {
+		struct llvm_insn llvm = llvm_disassemble(target, range->bytes + at, range->size - at);
+
+		assert_int_equal(kfdprof_insn_decode(target, range->bytes + at, range->size - at, &insn), 0);
+		if (insn.size != llvm.size)
+			fail_msg("at %#zx we have %d bytes, LLVM %zu: %s", (size_t)range->address + at,
+				 insn.size, llvm.size, llvm.text);
+		count++;
+	}
+	return count;
+}
+
+size_t assert_lengths_agree(const char *path)
+{
+	const struct kfdprof_code_info *info;
+	struct kfdprof_error error;
+	struct kfdprof_code *code;
+	size_t count = 0;
+
+	assert_ok(kfdprof_code_open(path, &code, &error), error);
+	info = kfdprof_code_info(code);
+	for (size_t i = 0; i < info->range_count; i++)
+		count += check_range(info->target, &info->ranges[i]);
+	kfdprof_code_close(code);
+	return count;
 }
 
 const char *llvm_build(const char *processor, const char *flags, const char *source)
