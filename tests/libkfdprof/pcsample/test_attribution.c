@@ -164,7 +164,7 @@ TEST(addresses_are_reused)
 		loaded[cell] = loaded[cell] ? 0 : next_id++;
 		for (int i = 0; i < 8; i++) {
 			uint64_t at = random_below(&seed, ARRAY_SIZE(loaded));
-			uint64_t offset = i % 2 ? random_below(&seed, 0x1800) : i / 2 % 2 * 0x17ff;
+			uint64_t offset = i % 2 ? random_below(&seed, 0x1800) : i / 2 % 2 * 0x17ffu;
 			struct kfdprof_sample sample = decode((struct record){ .pc = cell_base(at) + offset });
 
 			assert_int_equal(sample.code_id, loaded[at]);
