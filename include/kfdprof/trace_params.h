@@ -22,7 +22,8 @@ struct kfdprof_trace_opts {
 	uint32_t target_cu;   /* physical, in array 0; a WGP from gfx10 on */
 	uint32_t simd_select; /* a mask on gfx9, later, its low two bits name one SIMD */
 	bool has_target_cu;   /* else the lowest that is usable in every traced SE */
-	bool has_simd_select; /* else 0xf: all four on gfx9, and SIMD 3 later */
+	/* Else all four on gfx9. Later, SIMD 3 of a given target as in rocprofv3, or else SIMD 0. */
+	bool has_simd_select;
 };
 
 /** Checked and complete parameters. */

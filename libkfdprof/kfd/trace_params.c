@@ -148,6 +148,22 @@ static int choose_target(struct kfdprof_gpu *gpu, const struct kfdprof_trace_opt
 		       gpu->info.node);
 }
 
+static int choose_simds(const struct kfdprof_gpu *gpu, const struct kfdprof_trace_opts *opts,
+			struct kfdprof_trace_params *params, struct kfdprof_error *error)
+{
+	bool is_mask = gpu->traits->simd_select_is_mask;
+	uint32_t select = opts->simd_select;
+
+	/* A named target means what it means to rocprofv3; a small kernel fills SIMD 0 first. */
+	if (!opts->has_simd_select)
+		select = is_mask || opts->has_target_cu ? ALL_SIMDS : 0;
+	if (select > ALL_SIMDS || (is_mask && !select))
+		return failure(error, -EINVAL, "the SIMD selection is %#x, but must be %s", select,
+			       is_mask ? "a mask from 0x1 to 0xf" : "0 to 3");
+	params->simd_select = is_mask ? select : select & 3;
+	return 0;
+}
+
 /* Every SE that is not traced keeps one page, as the hardware of some generations needs. */
 static int share_buffer(const struct kfdprof_gpu *gpu, struct kfdprof_trace_params *params,
 			struct kfdprof_error *error)
@@ -184,16 +200,9 @@ int kfdprof_trace_params_resolve(struct kfdprof_gpu *gpu,
 		return failure(error, -EOPNOTSUPP, "kfdprof does not know how to trace %s",
 			       gpu->info.target ? gpu->info.target_name : "this GPU");
 	params.buffer_size = opts.buffer_size ?: DEFAULT_BUFFER;
-	params.simd_select = opts.has_simd_select ? opts.simd_select : ALL_SIMDS;
-	if (params.simd_select > ALL_SIMDS ||
-	    (!params.simd_select && gpu->traits->simd_select_is_mask))
-		return failure(error, -EINVAL, "the SIMD selection is %#x, but must be %s",
-			       params.simd_select,
-			       gpu->traits->simd_select_is_mask ? "a mask from 0x1 to 0xf"
-								: "0 to 3");
-	if (!gpu->traits->simd_select_is_mask)
-		params.simd_select &= 3;
-	err = choose_target(gpu, &opts, &params, error) ?: share_buffer(gpu, &params, error);
+	err = choose_simds(gpu, &opts, &params, error);
+	err = err ?: choose_target(gpu, &opts, &params, error);
+	err = err ?: share_buffer(gpu, &params, error);
 	if (!err)
 		*out = params;
 	return err;

@@ -95,6 +95,8 @@ TEST(limits_are_enforced)
 	assert_int_equal(resolve(gpu, .has_target_cu = true, .target_cu = 4), -EINVAL);
 	assert_contains(error.message, "WGP 4");
 	assert_ok(resolve(gpu), error);
+	assert_int_equal(params.simd_select, 0);
+	assert_ok(resolve(gpu, .has_target_cu = true), error);
 	assert_int_equal(params.simd_select, 3);
 	assert_int_equal(resolve(boot_gpu(.settings = "target=gfx1300")), -EOPNOTSUPP);
 }

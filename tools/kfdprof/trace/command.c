@@ -40,7 +40,8 @@ static const struct argp_option options[] = {
 	{ "se-mask", OPTION_SE_MASK, "M|auto", 0,
 	  "The shader engines, counted across XCCs (default: the first with a usable CU)", 0 },
 	{ "simd-select", OPTION_SIMD_SELECT, "N", 0,
-	  "A mask of SIMDs on gfx9 (default: all); one SIMD on later GPUs (default: 3)", 0 },
+	  "A mask of SIMDs on gfx9 (default: all); one SIMD on later GPUs (default: 0, or 3 with --target-cu)",
+	  0 },
 	{ "buffer-size", OPTION_BUFFER_SIZE, "BYTES", 0,
 	  "For all traced SEs together (default: 128M)", 0 },
 	{ "iterations", OPTION_ITERATIONS, "LIST|all", 0,
@@ -218,8 +219,7 @@ static int run(struct request *request, struct kfdprof *handle)
 	launch_set("ITERATIONS", request->iterations);
 	status = launch_run(launch);
 	if (summary.count)
-		warnx("wrote %zu traces; 'kfdprof decode %s' shows more", summary.count,
-		      launch->directory ?: ".");
+		warnx("'kfdprof decode %s' shows the traces in full", launch->directory ?: ".");
 	else if (launch->processes && !launch->failed)
 		warnx("no kernel was traced: the program ran none that was asked for");
 	trace_summary_finish(&summary, handle);

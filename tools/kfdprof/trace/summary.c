@@ -109,9 +109,10 @@ static void advise(struct kfdprof_gpu *gpu, const struct trace_file *file,
 	      " (%s) missed target CU %u of SE %u, so its trace has no instructions",
 	      file->dispatch, file->kernel, file->target, file->se);
 	if (waves->elsewhere)
-		fprintf(stderr, "  it did run on CU %u, SIMD %u: try --target-cu %u%s\n",
-			waves->example.cu, waves->example.simd, waves->example.cu,
-			kfdprof_gpu_info(gpu)->wave_size == 32 ? " and that --simd-select" : "");
+		fprintf(stderr,
+			"  to trace where it did run, add --target-cu %u --simd-select %u\n",
+			waves->example.cu,
+			kfdprof_gpu_info(gpu)->wave_size == 32 ? waves->example.simd : 0xf);
 	else
 		fprintf(stderr, "  try a larger grid, or more SEs with --se-mask\n");
 	advise_queue_mask(gpu, file);
