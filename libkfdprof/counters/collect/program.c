@@ -283,17 +283,23 @@ int kfdprof_program_build(const struct kfdprof_program *program,
 	return 0;
 }
 
+/* A board may lack some of a block's instances, so only an event in one of those is evidence. */
+static bool select_changed(const struct kp_check *check, uint32_t found)
+{
+	const struct kp_units *units = &check->bank->units;
+	uint32_t mask = low_bits(units->block->event_bits);
+
+	if (!((found ^ expected_select(check)) & mask))
+		return false;
+	return units->instances == 1 || (found && found <= mask);
+}
+
 static bool selects_changed(const struct kfdprof_program *program, const uint32_t *selects)
 {
-	uint32_t difference = 0;
-
-	for (size_t i = 0; i < program->check_count; i++) {
-		const struct kp_check *check = &program->checks[i];
-
-		difference |= (selects[i] ^ expected_select(check)) &
-			      low_bits(check->bank->units.block->event_bits);
-	}
-	return difference;
+	for (size_t i = 0; i < program->check_count; i++)
+		if (select_changed(&program->checks[i], selects[i]))
+			return true;
+	return false;
 }
 
 static uint64_t *gather_event(const struct kfdprof_program *program,
