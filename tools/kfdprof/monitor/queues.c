@@ -5,8 +5,7 @@
 
 #include "common/api.h"
 
-static int load_rocr(struct queue_source *source, const struct kfdprof_error *kmt_error,
-		     struct kfdprof_error *error)
+static int load_rocr(struct queue_source *source, struct kfdprof_error *error)
 {
 	const struct kfdprof_hsa_opts opts = { .size = sizeof(opts),
 					       .flags = KFDPROF_HSA_LOAD_RUNTIME };
@@ -16,7 +15,7 @@ static int load_rocr(struct queue_source *source, const struct kfdprof_error *km
 	unsetenv("ROCR_VISIBLE_DEVICES");
 	unsetenv("HSA_TOOLS_LIB");
 	if (kfdprof_hsa_open(&opts, &source->hsa, &why))
-		return failure(error, why.code, "%s; %s", kmt_error->message, why.message);
+		return failure(error, why.code, "%s; %s", source->kmt_error.message, why.message);
 	return 0;
 }
 
@@ -26,19 +25,18 @@ int queue_source_open(struct queue_source *source, struct kfdprof_gpu *gpu,
 	const struct kfdprof_hsa_agent *agent;
 
 	if (!source->hsa) {
-		struct kfdprof_error why;
-		int err = kfdprof_kmt_queue_open(gpu, queue, &why);
+		int err = kfdprof_kmt_queue_open(gpu, queue, &source->kmt_error);
 
 		source->kmt_in_use |= err != -ELIBACC && err != -ELIBBAD;
 		if (source->kmt_in_use)
-			return err ? failure(error, err, "%s", why.message) : 0;
-		err = load_rocr(source, &why, error);
+			return err ? failure(error, err, "%s", source->kmt_error.message) : 0;
+		err = load_rocr(source, error);
 		if (err)
 			return err;
 	}
 	agent = kfdprof_hsa_agent_by_gpu(source->hsa, gpu);
 	if (!agent)
-		return failure(error, -EOPNOTSUPP, "neither libhsakmt nor ROCr knows this GPU");
+		return failure(error, -EOPNOTSUPP, "%s; ROCr does not show the GPU either", source->kmt_error.message);
 	return kfdprof_hsa_queue_open(agent, queue, error);
 }
 

@@ -8,6 +8,7 @@
 struct queue_source {
 	struct kfdprof_hsa *hsa;
 	bool kmt_in_use;
+	struct kfdprof_error kmt_error;
 };
 
 int queue_source_open(struct queue_source *source, struct kfdprof_gpu *gpu,
