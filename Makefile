@@ -58,7 +58,7 @@ PC_FILES  :=
 include libkfdprof/module.mk
 include $(filter-out libkfdprof/% tests/%,$(wildcard */module.mk))
 include tests/module.mk
-include scripts/install.mk scripts/lint.mk
+include scripts/demo.mk scripts/install.mk scripts/lint.mk
 
 all: $(PROGRAMS) $(LIBRARIES)
 

@@ -31,6 +31,9 @@ const char *kfdprof_caveat_name(enum kfdprof_caveat caveat);
 /** kfdprof_caveat_text() - one caveat and its remedy, for a person; NULL if unknown */
 const char *kfdprof_caveat_text(enum kfdprof_caveat caveat);
 
+/** kfdprof_counters_firmware_check() - Return: 0, or -ENOPKG if counting could reset the GPU */
+int kfdprof_counters_firmware_check(const struct kfdprof_gpu *gpu, struct kfdprof_error *error);
+
 enum kfdprof_claim_flag {
 	/* Refuse firmware that counting can reset. */
 	KFDPROF_CLAIM_COUNTERS = 1 << 0,

@@ -20,8 +20,8 @@ static int check_firmware(struct kfdprof_claim *claim, struct kfdprof_error *err
 	if (!(claim->opts.flags & KFDPROF_CLAIM_COUNTERS))
 		return 0;
 	if (!(claim->opts.flags & KFDPROF_CLAIM_FORCE_FIRMWARE))
-		return kp_firmware_check_counters(claim->gpu, error);
-	if (kp_firmware_check_counters(claim->gpu, NULL))
+		return kfdprof_counters_firmware_check(claim->gpu, error);
+	if (kfdprof_counters_firmware_check(claim->gpu, NULL))
 		claim->info.caveats |= KFDPROF_CAVEAT_OLD_FIRMWARE;
 	return 0;
 }

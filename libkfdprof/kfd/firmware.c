@@ -19,7 +19,7 @@ static bool is_older(uint32_t version, uint32_t minimum)
 	return version && version < minimum;
 }
 
-int kp_firmware_check_counters(const struct kfdprof_gpu *gpu, struct kfdprof_error *error)
+int kfdprof_counters_firmware_check(const struct kfdprof_gpu *gpu, struct kfdprof_error *error)
 {
 	if (is_older(gpu->info.mec_firmware, gpu->traits->counter_min_mec))
 		return failure(error, -ENOPKG,

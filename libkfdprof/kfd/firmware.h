@@ -2,10 +2,10 @@
 /* AMD's stated firmware minimums. A version that cannot be read passes. */
 #pragma once
 
+#include <kfdprof/claim.h>
 #include <kfdprof/sampler.h>
 
-/* Both return 0 or -ENOPKG. */
-int kp_firmware_check_counters(const struct kfdprof_gpu *gpu, struct kfdprof_error *error);
+/* Return: 0 or -ENOPKG. */
 int kp_firmware_check_sampling(const struct kfdprof_gpu *gpu, enum kfdprof_sample_method method,
 			       struct kfdprof_error *error);
 

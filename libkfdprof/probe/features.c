@@ -142,7 +142,7 @@ static void judge_counters(const struct kp_evidence *evidence, struct kfdprof_ve
 		      gpu->info.target_name);
 		return;
 	}
-	if (refused(kp_firmware_check_counters(gpu, &error), &error, FIX_FIRMWARE, verdict) ||
+	if (refused(kfdprof_counters_firmware_check(gpu, &error), &error, FIX_FIRMWARE, verdict) ||
 	    cannot_collect(evidence, verdict))
 		return;
 	kp_yes(verdict, "per dispatch and for the whole device");
