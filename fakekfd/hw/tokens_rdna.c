@@ -145,6 +145,7 @@ static void end_wave(struct fk_stream *stream, struct fk_trace_wave wave)
 
 static void stall(struct fk_stream *stream, struct fk_trace_wave wave)
 {
+	stream->now += stream->generation == FK_GFX11; /* which reports it a cycle late */
 	put(stream, ready_format, BIT(ready_format.slot_at + wave.slot));
 }
 

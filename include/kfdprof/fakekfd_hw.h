@@ -10,7 +10,8 @@
  * match, the latest wins. Strings are copied. Any thread may call any function. Those that return
  * int give 0, -EINVAL or -ENOMEM.
  */
-#pragma once
+#ifndef KFDPROF_FAKEKFD_HW_H
+#define KFDPROF_FAKEKFD_HW_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -117,4 +118,5 @@ struct fakekfd_hw_tally fakekfd_hw_tally(void);
 
 #ifdef __cplusplus
 }
+#endif
 #endif

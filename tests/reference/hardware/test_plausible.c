@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every derived counter that AMD defines, counted on the fake with nothing scripted. */
+/* Every counter that AMD or the library defines, counted on the fake with nothing scripted. */
 #include <math.h>
 #include <regex.h>
 
@@ -13,7 +13,7 @@ static bool is_percentage(const struct kfdprof_counter_def *def)
 	bool matches;
 
 	assert_int_equal(regcomp(&times_hundred, "^ *(100|400|6400) *\\*|\\* *100$", REG_EXTENDED), 0);
-	matches = !regexec(&times_hundred, def->expression, 0, NULL, 0);
+	matches = def->expression && !regexec(&times_hundred, def->expression, 0, NULL, 0);
 	regfree(&times_hundred);
 	return matches;
 }
@@ -55,8 +55,7 @@ static void check_machine(struct kfdprof_defs *defs, const char *machine)
 		struct kfdprof_passes *passes;
 		struct kfdprof_error error;
 
-		if (!def->expression)
-			continue;
+		
 		assert_ok(kfdprof_passes_create(rig->gpu, defs, &def->name, 1, &passes, &error), error);
 		count_pass(rig, kfdprof_passes_at(passes, 0), 256);
 		count_pass(rig, kfdprof_passes_at(passes, 0), 1 << 22);
