@@ -19,6 +19,7 @@ static const struct {
 } entries[KH_ENTRIES] = {
 	[KH_QUEUE_CREATE] = { 72 },
 	[KH_QUEUE_DESTROY] = { 88 },
+	[KH_SIGNAL_DESTROY] = { 320 },
 	[KH_EXECUTABLE_DESTROY] = { 688 },
 	[KH_EXECUTABLE_LOAD_LEGACY] = { 696 },
 	[KH_EXECUTABLE_FREEZE] = { 704 },

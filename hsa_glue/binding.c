@@ -5,8 +5,9 @@
 #include "hsa_glue/code.h"
 #include "hsa_glue/rewriter.h"
 
-#define KNOWN_FLAGS \
-	(KFDPROF_HSA_LOAD_RUNTIME | KFDPROF_HSA_NO_CODE_IMAGES | KFDPROF_HSA_COUNT_WAVES)
+#define KNOWN_FLAGS                                                                        \
+	(KFDPROF_HSA_LOAD_RUNTIME | KFDPROF_HSA_NO_CODE_IMAGES | KFDPROF_HSA_COUNT_WAVES | \
+	 KFDPROF_HSA_OWN_INTERCEPTION)
 
 _Atomic uint64_t kh_epoch = 1;
 
@@ -43,6 +44,7 @@ static int create(struct kfdprof_error *error)
 	if (!hsa)
 		return no_memory(error);
 	pthread_mutex_init(&hsa->lock, NULL);
+	pthread_mutex_init(&hsa->completing, NULL);
 	pthread_mutex_init(&hsa->code_events, NULL);
 	TAILQ_INIT(&hsa->rewriters);
 	TAILQ_INIT(&hsa->code);
@@ -64,8 +66,7 @@ static int add_user(uint32_t flags, struct kfdprof_error *error)
 	binding->users++;
 	if (!(flags & KFDPROF_HSA_NO_CODE_IMAGES))
 		binding->keep_images = true;
-	if (flags & KFDPROF_HSA_COUNT_WAVES)
-		binding->count_waves = true;
+	binding->flags |= flags;
 	return 0;
 }
 
@@ -148,7 +149,6 @@ static int attach(void *api_table, const struct kfdprof_hsa_opts *opts, struct k
 		return err;
 	}
 	binding->attachments++;
-	binding->intercepting = true;
 	*out = binding;
 	return 0;
 }
@@ -171,10 +171,8 @@ void kfdprof_hsa_detach(struct kfdprof_hsa *hsa)
 		return;
 
 	hold_lock(&lock);
-	if (!--hsa->attachments) {
+	if (!--hsa->attachments)
 		kh_hooks_remove();
-		hsa->intercepting = false;
-	}
 	drop_user();
 }
 

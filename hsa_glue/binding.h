@@ -23,6 +23,8 @@ struct kh_agent {
 	struct kfdprof_hsa_context *contexts[KH_KINDS];
 	void *code_by_address; /* a tsearch() tree of struct kh_code */
 
+	hsa_queue_t *_Atomic cooperative_queue; /* see hooks.c */
+
 	/* For KFDPROF_HSA_COUNT_WAVES; made on first use, under the binding's lock. */
 	struct kfdprof_queue *memory;
 	struct kfdprof_buffer count_waves_buffer;
@@ -30,12 +32,11 @@ struct kh_agent {
 };
 
 struct kfdprof_hsa {
-	unsigned int users; /* under the lock in binding.c, like the next */
-	unsigned int attachments;
+	unsigned int users; /* under the lock in binding.c */
+	atomic_uint attachments;
 	bool inherited; /* we are a forked child, and must touch nothing here */
-	atomic_bool intercepting;
 	atomic_bool keep_images;
-	atomic_bool count_waves;
+	atomic_uint flags; /* all that any user has given */
 
 	struct kfdprof *kfd; /* NULL without a topology */
 	struct kh_agent *agents;
@@ -43,6 +44,8 @@ struct kfdprof_hsa {
 
 	pthread_mutex_t lock;
 	TAILQ_HEAD(, kfdprof_hsa_rewriter) rewriters; /* by id */
+
+	pthread_mutex_t completing; /* one of the application's signals */
 
 	pthread_mutex_t code_events;
 	TAILQ_HEAD(, kh_code) code;

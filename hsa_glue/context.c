@@ -295,9 +295,8 @@ int kfdprof_hsa_context_flush(struct kfdprof_hsa_context *context, uint32_t time
 
 	if (err)
 		return err;
-	if (kh_on_worker_thread())
-		return failure(error, -EDEADLK,
-			       "a completion callback cannot wait for completions");
+	if (kh_inside_rewriter)
+		return failure(error, -EDEADLK, "a dispatch callback cannot wait for completions");
 	finished = kh_rewriters_flush(context->hsa, context, timeout_ms);
 	err = context->service->flush ? context->service->flush(context->data, error) : 0;
 	if (err)

@@ -26,15 +26,11 @@ static struct kfdprof_hsa *binding(void)
 	return hsa && !hsa->inherited ? hsa : NULL;
 }
 
-/*
- * The agent, if this is a queue to intercept. An agent's one cooperative queue is shared by all
- * who ask for it, but ROCr would delete it with the first intercept queue around it.
- */
-static const struct kfdprof_hsa_agent *agent_to_watch(hsa_agent_t agent, hsa_queue_type32_t type)
+static const struct kfdprof_hsa_agent *agent_to_watch(hsa_agent_t agent)
 {
 	struct kfdprof_hsa *hsa = binding();
 
-	if (!hsa || creating_private_queue || type == HSA_QUEUE_TYPE_COOPERATIVE)
+	if (!hsa || creating_private_queue)
 		return NULL;
 	return kfdprof_hsa_agent_by_handle(hsa, agent.handle);
 }
@@ -60,7 +56,7 @@ static hsa_status_t intercept_create(hsa_agent_t handle, uint32_t size, hsa_queu
 				     uint32_t private_size, uint32_t group_size,
 				     hsa_queue_t **queue)
 {
-	const struct kfdprof_hsa_agent *agent = agent_to_watch(handle, type);
+	const struct kfdprof_hsa_agent *agent = agent_to_watch(handle);
 	hsa_status_t status = next(KH_INTERCEPT_CREATE, hsa_queue_create)(
 		handle, size, type, on_error, data, private_size, group_size, queue);
 
@@ -69,12 +65,35 @@ static hsa_status_t intercept_create(hsa_agent_t handle, uint32_t size, hsa_queu
 	return status;
 }
 
+/*
+ * All who ask for a cooperative queue share one, but ROCr would delete it with the first intercept
+ * queue around it. So an agent gets one intercept queue for it, which is never destroyed.
+ */
+static hsa_status_t share_cooperative_queue(struct kh_agent *agent, uint32_t size,
+					    hsa_queue_t **queue)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+
+	hold_lock(&lock);
+	if (agent->cooperative_queue)
+		*queue = agent->cooperative_queue;
+	else
+		status = intercept_create((hsa_agent_t){ agent->public.handle }, size,
+					  HSA_QUEUE_TYPE_COOPERATIVE, NULL, NULL, 0, 0, queue);
+	if (!status)
+		agent->cooperative_queue = *queue;
+	return status;
+}
+
 static hsa_status_t queue_create(hsa_agent_t handle, uint32_t size, hsa_queue_type32_t type,
 				 queue_error_handler on_error, void *data, uint32_t private_size,
 				 uint32_t group_size, hsa_queue_t **queue)
 {
-	const struct kfdprof_hsa_agent *agent = agent_to_watch(handle, type);
+	const struct kfdprof_hsa_agent *agent = agent_to_watch(handle);
 
+	if (agent && queue && type == HSA_QUEUE_TYPE_COOPERATIVE)
+		return share_cooperative_queue(kh_agent(agent), size, queue);
 	if (!agent || tool_below) {
 		hsa_status_t status = next(KH_QUEUE_CREATE, hsa_queue_create)(
 			handle, size, type, on_error, data, private_size, group_size, queue);
@@ -106,11 +125,22 @@ static hsa_status_t queue_destroy(hsa_queue_t *queue)
 	struct kfdprof_hsa_rewriter *rewriter = hsa ? kh_rewriter_find(hsa, queue) : NULL;
 	hsa_status_t status;
 
+	if (rewriter && queue == rewriter->agent->cooperative_queue)
+		return HSA_STATUS_SUCCESS;
 	if (rewriter)
 		kh_rewriter_forget_queue(rewriter);
 	status = next(KH_QUEUE_DESTROY, hsa_queue_destroy)(queue);
 	kfdprof_hsa_rewriter_destroy(rewriter);
 	return status;
+}
+
+static hsa_status_t signal_destroy(hsa_signal_t signal)
+{
+	struct kfdprof_hsa *hsa = binding();
+
+	if (hsa)
+		kfdprof_hsa_signal_destroying(hsa);
+	return next(KH_SIGNAL_DESTROY, signal_destroy)(signal);
 }
 
 /* The application may not switch off the timestamps of a queue that we watch. */
@@ -168,6 +198,7 @@ static hsa_status_t executable_destroy(hsa_executable_t executable)
 static void *const hooks[KH_ENTRIES] = {
 	[KH_QUEUE_CREATE] = queue_create,
 	[KH_QUEUE_DESTROY] = queue_destroy,
+	[KH_SIGNAL_DESTROY] = signal_destroy,
 	[KH_EXECUTABLE_DESTROY] = executable_destroy,
 	[KH_EXECUTABLE_LOAD_LEGACY] = executable_load_legacy,
 	[KH_EXECUTABLE_FREEZE] = executable_freeze,

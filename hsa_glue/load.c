@@ -98,7 +98,7 @@ int kfdprof_hsa_intercepting(const struct kfdprof_hsa *hsa, struct kfdprof_error
 {
 	const char *tools = getenv("HSA_TOOLS_LIB");
 
-	if (hsa->inherited || hsa->intercepting)
+	if (hsa->inherited || hsa->attachments || hsa->flags & KFDPROF_HSA_OWN_INTERCEPTION)
 		return kh_check_owner(hsa, error);
 	if (refusal.code)
 		return failure(error, refusal.code, "%s", refusal.message);

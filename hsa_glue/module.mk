@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # Only HSA's headers are needed to build. The system's are used if there are any, else ROCm's.
-ROCM_ROOTS    := $(ROCM_PATH) /opt/rocm $(sort $(wildcard /opt/rocm-*))
+ROCM_ROOTS    := $(ROCM_PATH) $(shell scripts/find-rocm)
 in_rocm        = $(firstword $(wildcard $(addsuffix /$(1),$(ROCM_ROOTS))))
 PART_CPPFLAGS += $(patsubst %/hsa/hsa.h,-idirafter %,$(call in_rocm,include/hsa/hsa.h))
 

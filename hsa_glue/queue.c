@@ -13,6 +13,7 @@ struct rocr_queue {
 	hsa_queue_t *queue;
 	hsa_signal_t done; /* counts down from 0, once for each stream */
 	hsa_signal_value_t submitted;
+	bool stuck; /* the last wait failed */
 	atomic_int fault;
 };
 
@@ -85,12 +86,29 @@ static int allocate(struct kfdprof_queue *base, enum kfdprof_memory_use use, siz
 	return 0;
 }
 
+static void destroy_hardware_queue(struct rocr_queue *queue)
+{
+	if (queue->queue)
+		rocr.hsa_queue_destroy(queue->queue);
+	if (queue->done.handle)
+		rocr.hsa_signal_destroy(queue->done);
+	queue->queue = NULL;
+	queue->done.handle = 0;
+	queue->submitted = 0;
+	queue->stuck = false;
+	queue->fault = 0;
+}
+
 static void release(struct kfdprof_queue *base, struct kfdprof_buffer *buffer)
 {
 	struct rocr_queue *queue = (struct rocr_queue *)base;
 
-	if (buffer->host && !queue->agent->hsa->inherited)
+	if (buffer->host && !queue->agent->hsa->inherited) {
+		/* If the GPU touched the memory later, ROCr would abort the process. */
+		if (queue->stuck)
+			destroy_hardware_queue(queue);
 		rocr.hsa_amd_memory_pool_free(buffer->host);
+	}
 	*buffer = (struct kfdprof_buffer){ 0 };
 }
 
@@ -124,9 +142,11 @@ static int wait_for_pending(struct rocr_queue *queue, uint32_t pending, uint32_t
 {
 	uint64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
 
+	queue->stuck = true;
 	while (!queue->fault) {
-		if (kh_signal_wait(queue->done, pending - queue->submitted,
-				   MIN(timeout_ms, SLICE_MS)))
+		queue->stuck = !kh_signal_wait(queue->done, pending - queue->submitted,
+					       MIN(timeout_ms, SLICE_MS));
+		if (!queue->stuck)
 			return 0;
 		if (monotonic_ns() >= deadline)
 			return kh_timed_out(timeout_ms, error);
@@ -201,9 +221,6 @@ void kfdprof_hsa_queue_close(struct kfdprof_queue *queue)
 
 	if (!own || own->agent->hsa->inherited)
 		return;
-	if (own->queue)
-		rocr.hsa_queue_destroy(own->queue);
-	if (own->done.handle)
-		rocr.hsa_signal_destroy(own->done);
+	destroy_hardware_queue(own);
 	free(own);
 }

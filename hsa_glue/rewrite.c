@@ -267,8 +267,13 @@ __attribute__((noinline)) static void rewrite_slowly(const void *packets, uint64
 						     struct kfdprof_hsa_rewriter *rewriter,
 						     kfdprof_hsa_packet_writer writer)
 {
+	bool was_inside = kh_inside_rewriter, rewritten;
+
+	kh_inside_rewriter = true;
+	rewritten = rewrite_all(rewriter, packets, count, first_index);
+	kh_inside_rewriter = was_inside;
 	/* One call: if the hardware queue is full, ROCr can hold back only one batch. */
-	if (rewrite_all(rewriter, packets, count, first_index))
+	if (rewritten)
 		writer(rewriter->output, rewriter->output_count);
 	else
 		writer(packets, count);

@@ -66,7 +66,8 @@ int kh_rewriter_create(struct kh_agent *agent, hsa_queue_t *queue, bool hooked,
 	STAILQ_INIT(&rewriter->spare);
 
 	hold_lock(&hsa->lock);
-	rewriter->must_enable_counting = hsa->count_waves && prepare_count_waves(agent);
+	rewriter->must_enable_counting =
+		hsa->flags & KFDPROF_HSA_COUNT_WAVES && prepare_count_waves(agent);
 	rewriter->id = ++last_queue_id;
 	TAILQ_INSERT_TAIL(&hsa->rewriters, rewriter, link);
 	*out = rewriter;
@@ -76,17 +77,12 @@ int kh_rewriter_create(struct kh_agent *agent, hsa_queue_t *queue, bool hooked,
 int kfdprof_hsa_rewriter_create(const struct kfdprof_hsa_agent *agent, void *hsa_queue,
 				struct kfdprof_hsa_rewriter **out, struct kfdprof_error *error)
 {
-	int err;
-
 	if (!agent || !hsa_queue)
 		return failure(error, -EINVAL, "a rewriter needs a GPU agent and a queue");
 	if (!kh_agent(agent)->hsa->inherited && kh_rewriter_find(kh_agent(agent)->hsa, hsa_queue))
 		return failure(error, -EEXIST,
 			       "kfdprof is loaded as a tool and rewrites this queue already");
-	err = kh_rewriter_create(kh_agent(agent), hsa_queue, false, out, error);
-	if (!err)
-		kh_agent(agent)->hsa->intercepting = true;
-	return err;
+	return kh_rewriter_create(kh_agent(agent), hsa_queue, false, out, error);
 }
 
 struct kfdprof_hsa_rewriter *kh_rewriter_find(struct kfdprof_hsa *hsa, const hsa_queue_t *queue)

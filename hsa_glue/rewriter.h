@@ -108,4 +108,6 @@ bool kh_worker_flush(struct kfdprof_hsa_rewriter *rewriter,
 /* Completes every flight, as abandoned unless the GPU has finished it. */
 void kh_worker_stop(struct kfdprof_hsa_rewriter *rewriter);
 void kh_worker_free(struct kfdprof_hsa_rewriter *rewriter);
-bool kh_on_worker_thread(void);
+
+/* Set wherever waiting for a rewriter could mean waiting for oneself. */
+extern _Thread_local bool kh_inside_rewriter;

@@ -20,12 +20,7 @@
 #define LAST_POLL_NS (2 * NS_PER_MS)
 #define DELIVERY_TIMEOUT_NS (10 * NS_PER_S) /* for the callbacks of one finished kernel */
 
-static _Thread_local bool on_worker_thread;
-
-bool kh_on_worker_thread(void)
-{
-	return on_worker_thread;
-}
+_Thread_local bool kh_inside_rewriter;
 
 static bool kernel_done(const struct kh_flight *flight)
 {
@@ -103,13 +98,25 @@ static void read_times(struct kh_flight *flight)
 /* Does to the application's signal what the GPU would have done. */
 static void complete_their_signal(const struct kh_flight *flight)
 {
+	struct kfdprof_hsa *hsa = flight->rewriter->agent->hsa;
 	const amd_signal_t *ours = (amd_signal_t *)flight->kernel_done.handle;
 	amd_signal_t *theirs = (amd_signal_t *)flight->their_signal.handle;
 
 	theirs->start_ts = ours->start_ts;
 	theirs->end_ts = ours->end_ts;
+	pthread_mutex_lock(&hsa->completing);
 	rocr.hsa_signal_subtract_screlease(flight->their_signal, 1);
+	pthread_mutex_unlock(&hsa->completing);
 	rocr.hsa_signal_store_screlease(flight->rewriter->gate, GATE_OPEN);
+}
+
+/* ROCr changes a signal's value first and wakes its waiters second. One that spins is quicker. */
+void kfdprof_hsa_signal_destroying(struct kfdprof_hsa *hsa)
+{
+	if (hsa->inherited)
+		return;
+	pthread_mutex_lock(&hsa->completing);
+	pthread_mutex_unlock(&hsa->completing);
 }
 
 static void follow(struct kh_flight *flight)
@@ -162,7 +169,7 @@ static void *work(void *rewriter)
 {
 	struct kh_flight *flight = NULL;
 
-	on_worker_thread = true;
+	kh_inside_rewriter = true;
 	pthread_setname_np(pthread_self(), "kfdprof-queue");
 	while ((flight = next_flight(rewriter, flight)))
 		follow(flight);
@@ -245,8 +252,12 @@ bool kh_worker_flush(struct kfdprof_hsa_rewriter *rewriter,
 	uint64_t last, watched = 0, delivery_deadline = 0;
 	struct kh_flight *oldest;
 
-	if (on_worker_thread)
+	if (kh_inside_rewriter)
 		return false;
+	/* Another thread may be launching a dispatch that the context took just before it stopped.
+	 */
+	pthread_mutex_lock(&rewriter->submitting);
+	pthread_mutex_unlock(&rewriter->submitting);
 
 	hold_lock(&rewriter->lock);
 	last = last_flight_of(rewriter, context);

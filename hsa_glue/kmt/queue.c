@@ -18,12 +18,14 @@ struct control {
 struct kmt_queue {
 	struct kfdprof_queue base; /* first */
 	pid_t owner;
-	uint32_t node;
+	const struct kfdprof_gpu_info *info;
+	uint32_t node; /* libhsakmt's number */
 	/* The kernel wants each of these to be a whole allocation. */
 	struct kfdprof_buffer ring;
 	struct kfdprof_buffer control;
 	struct kmt_queue_resource resource;
 	uint64_t submitted;
+	bool stuck; /* the last wait failed */
 };
 
 static int check_owner(const struct kmt_queue *queue, struct kfdprof_error *error)
@@ -59,63 +61,7 @@ static int allocate(struct kfdprof_queue *base, enum kfdprof_memory_use use, siz
 	return 0;
 }
 
-static void release(struct kfdprof_queue *base, struct kfdprof_buffer *buffer)
-{
-	if (buffer->host && !check_owner((struct kmt_queue *)base, NULL)) {
-		thunk.hsaKmtUnmapMemoryToGPU(buffer->host);
-		thunk.hsaKmtFreeMemory(buffer->host, buffer->size);
-	}
-	*buffer = (struct kfdprof_buffer){ 0 };
-}
-
-/* Waits until at most @pending streams have yet to run. They take microseconds, so it polls. */
-static int wait_for_pending(struct kmt_queue *queue, uint32_t pending, uint32_t timeout_ms,
-			    struct kfdprof_error *error)
-{
-	const struct control *control = queue->control.host;
-	uint64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
-	struct timespec pause = { .tv_nsec = FIRST_POLL_NS };
-	bool late = false;
-
-	while (queue->submitted + __atomic_load_n(&control->done.value, __ATOMIC_ACQUIRE) >
-	       pending) {
-		if (late)
-			return kh_timed_out(timeout_ms, error);
-		nanosleep(&pause, NULL);
-		pause.tv_nsec = MIN(2 * pause.tv_nsec, LAST_POLL_NS);
-		late = monotonic_ns() >= deadline;
-	}
-	return 0;
-}
-
-static int submit(struct kfdprof_queue *base, const struct kfdprof_stream *stream,
-		  struct kfdprof_error *error)
-{
-	struct kmt_queue *queue = (struct kmt_queue *)base;
-	struct control *control = queue->control.host;
-	uint64_t index = queue->submitted;
-	int err = check_owner(queue, error)
-			  ?: wait_for_pending(queue, KH_RING_MOST_PENDING, KH_RING_FULL_TIMEOUT_MS,
-					      error);
-
-	if (err)
-		return err;
-	kh_ring_write(queue->ring.host, index % KH_RING_PACKETS, stream, (uintptr_t)&control->done);
-	__atomic_store_n(queue->resource.write_index, ++queue->submitted, __ATOMIC_SEQ_CST);
-	__atomic_store_n(queue->resource.doorbell, index, __ATOMIC_RELEASE);
-	return 0;
-}
-
-static int wait_for_all(struct kfdprof_queue *base, uint32_t timeout_ms,
-			struct kfdprof_error *error)
-{
-	struct kmt_queue *queue = (struct kmt_queue *)base;
-
-	return check_owner(queue, error) ?: wait_for_pending(queue, 0, timeout_ms, error);
-}
-
-static int create(struct kmt_queue *queue, const struct kfdprof_gpu_info *info,
-		  struct kfdprof_error *error)
+static int create(struct kmt_queue *queue, struct kfdprof_error *error)
 {
 	hsa_kernel_dispatch_packet_t *ring = queue->ring.host;
 	struct control *control = queue->control.host;
@@ -138,7 +84,81 @@ static int create(struct kmt_queue *queue, const struct kfdprof_gpu_info *info,
 		return 0;
 	queue->resource.id = 0;
 	return failure(error, -EIO, "libhsakmt cannot create a queue on node %u (%s): status %d",
-		       info->node, info->target_name, status);
+		       queue->info->node, queue->info->target_name, status);
+}
+
+static void destroy(struct kmt_queue *queue)
+{
+	if (queue->resource.id)
+		thunk.hsaKmtDestroyQueue(queue->resource.id);
+	queue->resource.id = 0;
+	queue->submitted = 0;
+	queue->stuck = false;
+}
+
+static void release(struct kfdprof_queue *base, struct kfdprof_buffer *buffer)
+{
+	struct kmt_queue *queue = (struct kmt_queue *)base;
+
+	if (buffer->host && !check_owner(queue, NULL)) {
+		/* If the GPU touched the memory later, the kernel would stop all our queues. */
+		if (queue->stuck)
+			destroy(queue);
+		thunk.hsaKmtUnmapMemoryToGPU(buffer->host);
+		thunk.hsaKmtFreeMemory(buffer->host, buffer->size);
+	}
+	*buffer = (struct kfdprof_buffer){ 0 };
+}
+
+/* Waits until at most @pending streams have yet to run. They take microseconds, so it polls. */
+static int wait_for_pending(struct kmt_queue *queue, uint32_t pending, uint32_t timeout_ms,
+			    struct kfdprof_error *error)
+{
+	const struct control *control = queue->control.host;
+	uint64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
+	struct timespec pause = { .tv_nsec = FIRST_POLL_NS };
+	bool late = false;
+
+	while (queue->submitted + __atomic_load_n(&control->done.value, __ATOMIC_ACQUIRE) >
+	       pending) {
+		queue->stuck = late;
+		if (late)
+			return kh_timed_out(timeout_ms, error);
+		nanosleep(&pause, NULL);
+		pause.tv_nsec = MIN(2 * pause.tv_nsec, LAST_POLL_NS);
+		late = monotonic_ns() >= deadline;
+	}
+	queue->stuck = false;
+	return 0;
+}
+
+static int submit(struct kfdprof_queue *base, const struct kfdprof_stream *stream,
+		  struct kfdprof_error *error)
+{
+	struct kmt_queue *queue = (struct kmt_queue *)base;
+	struct control *control = queue->control.host;
+	uint64_t index = queue->submitted;
+	int err = check_owner(queue, error);
+
+	if (!err && !queue->resource.id)
+		err = create(queue, error);
+	if (!err)
+		err = wait_for_pending(queue, KH_RING_MOST_PENDING, KH_RING_FULL_TIMEOUT_MS, error);
+	if (err)
+		return err;
+	kh_ring_write(queue->ring.host, index % KH_RING_PACKETS, stream, (uintptr_t)&control->done);
+	__atomic_store_n(queue->resource.write_index, ++queue->submitted, __ATOMIC_SEQ_CST);
+	__atomic_store_n(queue->resource.doorbell, index, __ATOMIC_RELEASE);
+	return 0;
+}
+
+static int wait_for_all(struct kfdprof_queue *base, uint32_t timeout_ms,
+			struct kfdprof_error *error)
+{
+	struct kmt_queue *queue = (struct kmt_queue *)base;
+	int err = check_owner(queue, error);
+
+	return err || !queue->resource.id ? err : wait_for_pending(queue, 0, timeout_ms, error);
 }
 
 int kfdprof_kmt_queue_open(struct kfdprof_gpu *gpu, struct kfdprof_queue **out,
@@ -158,6 +178,7 @@ int kfdprof_kmt_queue_open(struct kfdprof_gpu *gpu, struct kfdprof_queue **out,
 		return no_memory(error);
 	queue->base.ops = &ops;
 	queue->owner = getpid();
+	queue->info = kfdprof_gpu_info(gpu);
 	err = kmt_thunk_open(gpu, &queue->node, error);
 	if (!err)
 		err = allocate(&queue->base, KFDPROF_MEMORY_COMMANDS,
@@ -167,7 +188,7 @@ int kfdprof_kmt_queue_open(struct kfdprof_gpu *gpu, struct kfdprof_queue **out,
 		err = allocate(&queue->base, KFDPROF_MEMORY_RESULTS, sizeof(struct control),
 			       &queue->control, error);
 	if (!err)
-		err = create(queue, kfdprof_gpu_info(gpu), error);
+		err = create(queue, error);
 	if (err)
 		kfdprof_kmt_queue_close(&queue->base);
 	else
@@ -181,8 +202,8 @@ void kfdprof_kmt_queue_close(struct kfdprof_queue *queue)
 
 	if (!own)
 		return;
-	if (own->resource.id && !check_owner(own, NULL))
-		thunk.hsaKmtDestroyQueue(own->resource.id);
+	if (!check_owner(own, NULL))
+		destroy(own);
 	release(queue, &own->control);
 	release(queue, &own->ring);
 	free(own);

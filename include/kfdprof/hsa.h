@@ -31,6 +31,8 @@ enum kfdprof_hsa_flag {
 	 * the device lock sees this process's work. Needs <kfdprof/hsa_tool.h>.
 	 */
 	KFDPROF_HSA_COUNT_WAVES = 1 << 2,
+	/* The caller will pass packets to kfdprof_hsa_rewrite(), so contexts may start. */
+	KFDPROF_HSA_OWN_INTERCEPTION = 1 << 3,
 };
 
 struct kfdprof_hsa_opts {

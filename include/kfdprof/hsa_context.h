@@ -82,7 +82,7 @@ void kfdprof_hsa_context_stop(struct kfdprof_hsa_context *context);
  * @timeout_ms: how long to wait for those that the GPU has not finished. 0 suits exit handlers:
  *	it delivers what has finished, and waits for no kernel.
  *
- * Return: 0; -ETIMEDOUT if some are still in flight; -EDEADLK from a completion callback.
+ * Return: 0; -ETIMEDOUT if some are still in flight; -EDEADLK from a dispatch callback.
  */
 int kfdprof_hsa_context_flush(struct kfdprof_hsa_context *context, uint32_t timeout_ms,
 			      struct kfdprof_error *error);

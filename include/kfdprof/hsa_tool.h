@@ -6,7 +6,8 @@
  *   - a library named in HSA_TOOLS_LIB calls kfdprof_hsa_attach() from its OnLoad();
  *   - a program names libkfdprof-hsa itself there, or calls kfdprof_hsa_request_load(), and later
  *     calls kfdprof_hsa_open();
- *   - a profiler that intercepts queues already passes their packets to kfdprof_hsa_rewrite().
+ *   - a profiler that intercepts queues already opens with KFDPROF_HSA_OWN_INTERCEPTION, and
+ *     passes their packets to kfdprof_hsa_rewrite().
  */
 #ifndef KFDPROF_HSA_TOOL_H
 #define KFDPROF_HSA_TOOL_H
@@ -87,6 +88,9 @@ int kfdprof_hsa_executable_frozen(struct kfdprof_hsa *hsa, uint64_t executable,
 
 /** kfdprof_hsa_executable_destroying() - call it before hsa_executable_destroy() */
 void kfdprof_hsa_executable_destroying(struct kfdprof_hsa *hsa, uint64_t executable);
+
+/** kfdprof_hsa_signal_destroying() - call it before hsa_signal_destroy() */
+void kfdprof_hsa_signal_destroying(struct kfdprof_hsa *hsa);
 
 #ifdef __cplusplus
 }

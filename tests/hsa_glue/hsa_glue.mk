@@ -1,4 +1,15 @@
 # SPDX-License-Identifier: MIT
-$(BUILD)/tests/hsa_glue/%: private TEST_LIBS += -lkfdprof-hsa -lkfdprof-kmt
-$(BUILD)/tests/hsa_glue/test_turn: $(OBJ)/hsa_glue/turn.o
-$(BUILD)/tests/hsa_glue/test_descriptor: $(OBJ)/hsa_glue/descriptor.o
+GLUE_TESTS := $(BUILD)/tests/hsa_glue
+
+$(GLUE_TESTS)/% $(BUILD)/tests/bench/hsa/%: private TEST_LIBS += -lkfdprof-hsa -lkfdprof-kmt $(ROCR_LIBS)
+$(GLUE_TESTS)/test_turn: $(OBJ)/hsa_glue/turn.o
+$(GLUE_TESTS)/test_descriptor: $(OBJ)/hsa_glue/descriptor.o
+
+# These are HSA programs themselves, and borrow the client's code for that.
+HSA_CLIENT_OBJS := $(OBJ)/tests/clients/app.o $(OBJ)/tests/clients/hsa_gpu.o
+$(filter $(GLUE_TESTS)/live/%,$(ALL_TESTS)): $(HSA_CLIENT_OBJS)
+$(filter $(BUILD)/tests/bench/hsa/%,$(BENCHES)): $(HSA_CLIENT_OBJS) $(OBJ)/tests/hsa_glue/live/live.o
+
+FIXTURES += $(GLUE_TESTS)/tools/other_tool.so
+$(GLUE_TESTS)/tools/%.so: $(OBJ)/tests/hsa_glue/tools/%.o
+	$(call link_program,-shared)
