@@ -53,27 +53,10 @@ static inline int yaml_source_failure(const struct yaml_source *source, struct y
 	if (parser->error == YAML_READER_ERROR)
 		return failure(file->error, -EINVAL, "%s: byte %zu: %s", file->path,
 			       parser->problem_offset, parser->problem);
-	return failure(file->error, -EINVAL, "%s:%zu:%zu: %s", file->path,
+	return failure(file->error, -EINVAL, "%s:%zu:%zu: %s%s", file->path,
 		       parser->problem_mark.line + 1, parser->problem_mark.column + 1,
-		       parser->problem);
-}
-
-/* On success, release with yaml_document_delete(&file->document). */
-static inline int yaml_file_load(struct yaml_file *file)
-{
-	auto_fclose FILE *stream = fopen(file->path, "re");
-	struct yaml_source source = { .stream = stream };
-	int err = 0;
-
-	if (!stream)
-		return failure(file->error, -errno, "cannot open %s: %m", file->path);
-	if (!yaml_parser_initialize(&source.parser))
-		return no_memory(file->error);
-	yaml_parser_set_input(&source.parser, yaml_source_read, &source);
-	if (!yaml_parser_load(&source.parser, &file->document))
-		err = yaml_source_failure(&source, file);
-	yaml_parser_delete(&source.parser);
-	return err;
+		       parser->problem,
+		       *parser->buffer.pointer == '\t' ? "; indent with spaces, not tabs" : "");
 }
 
 /* Fails with -EINVAL at the line of @node, which is NULL in an empty file. */
@@ -126,4 +109,45 @@ static inline yaml_node_t *yaml_child(struct yaml_file *file, const yaml_node_t 
 		if (!strcasecmp(key, wanted))
 			break;
 	return value;
+}
+
+/* Of two files that were joined into one, the second would otherwise be silently ignored. */
+static inline int yaml_check_single(struct yaml_source *source, struct yaml_file *file)
+{
+	const yaml_node_t *root = yaml_document_get_root_node(&file->document), *node;
+	const char *first = "", *key;
+	yaml_document_t next;
+	int err = 0;
+
+	yaml_pair(file, root, 0, &first);
+	for (size_t i = 1; (node = yaml_pair(file, root, i, &key)); i++)
+		if (!strcmp(key, first))
+			return yaml_failure(file, node, "the key '%.64s' is given twice", key);
+	if (!yaml_parser_load(&source->parser, &next))
+		return yaml_source_failure(source, file);
+	node = yaml_document_get_root_node(&next);
+	if (node && !yaml_text(node))
+		err = yaml_failure(file, node, "a file holds one document, and this is a second");
+	yaml_document_delete(&next);
+	return err;
+}
+
+/* On success, release with yaml_document_delete(&file->document). */
+static inline int yaml_file_load(struct yaml_file *file)
+{
+	auto_fclose FILE *stream = fopen(file->path, "re");
+	struct yaml_source source = { .stream = stream };
+	int err;
+
+	if (!stream)
+		return failure(file->error, -errno, "cannot open %s: %m", file->path);
+	if (!yaml_parser_initialize(&source.parser))
+		return no_memory(file->error);
+	yaml_parser_set_input(&source.parser, yaml_source_read, &source);
+	if (!yaml_parser_load(&source.parser, &file->document))
+		err = yaml_source_failure(&source, file);
+	else if ((err = yaml_check_single(&source, file)))
+		yaml_document_delete(&file->document);
+	yaml_parser_delete(&source.parser);
+	return err;
 }

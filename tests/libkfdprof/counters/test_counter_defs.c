@@ -152,6 +152,9 @@ TEST(bad_files_are_refused_with_the_line)
 	static const char *const cases[][2] = {
 		{ "", "user.yaml:1: expected rocprofiler-sdk" },
 		{ "jobs: []", "expected the key rocprofiler-sdk" },
+		{ "a:\n\tb: 1", "not tabs" },
+		{ "a: 1\na: 2", "user.yaml:2: the key 'a' is given twice" },
+		{ "a: 1\n---\nb: 2", "user.yaml:3: a file holds one document" },
 		{ "a: [", "user.yaml:2:1:" },
 		{ "\xff\xff", "byte 0" },
 		{ "rocprofiler-sdk: {counters-schema-version: 2}", "version 1" },

@@ -38,8 +38,17 @@ TEST(what_cannot_work_is_refused_before_the_program_runs)
 	fake_set("mec_firmware=100");
 	assert_refused("-e SQ_WAVES", 1, "firmware");
 	assert_exit(run_counters("-e SQ_WAVES --force true"), 0);
-	boot(.driver = "none");
-	assert_refused("-e SQ_WAVES", 1, "KFD");
+}
+
+TEST(a_machine_without_kfd_is_explained)
+{
+	struct outcome none = run_counters_with("fakekfd --driver none --", "-e SQ_WAVES true");
+	struct outcome wsl = run_counters_with("fakekfd --driver wsl --", "-e SQ_WAVES true");
+
+	assert_exit(none, 1);
+	assert_contains(none.err, "no KFD");
+	assert_exit(wsl, 1);
+	assert_contains(wsl.err, "WSL");
 }
 
 TEST(a_dry_run_prints_three_streams_and_touches_nothing)
@@ -144,6 +153,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		on_mi300x(what_cannot_work_is_refused_before_the_program_runs),
+		cmocka_unit_test(a_machine_without_kfd_is_explained),
 		on_mi300x(a_dry_run_prints_three_streams_and_touches_nothing),
 		on_mi300x(every_form_of_input_means_the_same),
 		on_mi300x(bad_input_is_explained),

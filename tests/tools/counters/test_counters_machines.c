@@ -43,9 +43,9 @@ TEST(a_mixed_machine_counts_where_it_can)
 
 	need_rocr(ROCR_OF_ROCM_6_3);
 	boot(.machine = "mi300x", .gpus = 3, .settings = "1:target=gfx90a 2:target=gfx1030");
-	outcome = run_counters("-e SQ_WAVES,TCC_BUBBLE -- %s -g 0 -n 1", hsa_app());
+	outcome = run_counters("-e SQ_WAVES,TCC_EA0_RDREQ -- %s -g 0 -n 1", hsa_app());
 	assert_exit(outcome, 0);
-	assert_contains(outcome.err, "TCC_BUBBLE is left out on gfx90a");
+	assert_contains(outcome.err, "TCC_EA0_RDREQ is left out on gfx90a");
 	assert_contains(outcome.err, "kernels on gfx1030 are not counted");
 	assert_string_equal(values_of("SQ_WAVES"), repeated(WAVES, 2));
 	assert_contains(outcome.err, "3 rows");
@@ -68,8 +68,6 @@ TEST(every_driver_counts_without_privilege_or_lock)
 		assert_string_equal(values_of("SQ_WAVES"), repeated(WAVES, 2));
 		assert_int_equal(fakekfd_count_calls(" lock=1"), 0);
 	}
-	boot(.driver = "wsl");
-	assert_contains(run_counters("-e SQ_WAVES true").err, "WSL");
 }
 
 TEST(ptl_is_held_once_across_all_groups)

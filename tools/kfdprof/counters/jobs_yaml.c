@@ -94,8 +94,11 @@ static int check_regex(const struct field *field, const char *text)
 
 static int check_interval(const struct field *field, const char *text)
 {
-	if (text[strspn(text, "0123456789")] || !strtoull(text, NULL, 10))
-		return yaml_failure(field->file, field->value, "%s takes a number from 1 up",
+	char *end;
+	unsigned long long whole = strtoull(text, NULL, 10);
+
+	if (strtod(text, &end) != (double)whole || *end || !whole)
+		return yaml_failure(field->file, field->value, "%s takes a whole number from 1 up",
 				    field->key);
 	return 0;
 }
