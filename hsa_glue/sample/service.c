@@ -14,7 +14,8 @@
 
 #define BATCH_SAMPLES 2048
 #define MAX_BUFFER_SIZE ((size_t)512 << 20) /* ROCr gives each half no more than 256 MiB */
-#define SHORTEST_PAUSE_NS (NS_PER_MS / 4)
+#define HEADROOM 4 /* flushes in the time that a buffer takes to fill */
+#define SHORTEST_PAUSE_NS (NS_PER_MS / 10)
 #define LONGEST_PAUSE_NS (10 * NS_PER_MS)
 
 struct sampled_gpu {
@@ -36,7 +37,7 @@ struct sampling {
 	pthread_t collector;
 	pthread_mutex_t pause_lock;
 	pthread_cond_t wake;
-	bool stopping;
+	bool stopping, hurry;
 
 	size_t gpu_count;
 	struct sampled_gpu gpus[]; /* by agent; one that is not the context's stays zero */
@@ -79,8 +80,8 @@ static void close_source(struct sampling *sampling, struct kh_source *source)
 	kh_session_close(&source->session);
 }
 
-/* Returns how full the buffer was, from 0 to 1. */
-static double collect_in_passing(struct sampling *sampling, struct kh_source *source)
+/* Returns how long the buffer may now be left alone. */
+static uint64_t collect_in_passing(struct sampling *sampling, struct kh_source *source)
 {
 	const struct kh_session *session = &source->session;
 
@@ -88,38 +89,41 @@ static double collect_in_passing(struct sampling *sampling, struct kh_source *so
 	/* Closing tries once more, and reports. */
 	if (collect(sampling, source, NULL))
 		close_source(sampling, source);
-	return session->sampler ? (double)session->record_count / session->capacity : 0;
+	return session->sampler ? MIN(session->fill_ns / HEADROOM, LONGEST_PAUSE_NS) : LONGEST_PAUSE_NS;
 }
 
-static bool pause_collector(struct sampling *sampling, uint64_t ns)
+static bool pause_collector(struct sampling *sampling, uint64_t deadline)
 {
 	hold_lock(&sampling->pause_lock);
-	if (!sampling->stopping)
-		kh_wait_until(&sampling->wake, &sampling->pause_lock, monotonic_ns() + ns);
+	if (!sampling->stopping && !sampling->hurry)
+		kh_wait_until(&sampling->wake, &sampling->pause_lock, deadline);
+	sampling->hurry = false;
 	return !sampling->stopping;
 }
 
-/* Paces itself to find the fullest buffer between a sixteenth and a quarter full. */
+static void wake_collector(struct sampling *sampling, bool *reason)
+{
+	hold_lock(&sampling->pause_lock);
+	*reason = true;
+	pthread_cond_signal(&sampling->wake);
+}
+
 static void *run_collector(void *data)
 {
 	struct sampling *sampling = data;
-	uint64_t pause = SHORTEST_PAUSE_NS;
+	uint64_t start, pause;
 
 	pthread_setname_np(pthread_self(), "kfdprof-sample");
-	while (pause_collector(sampling, pause)) {
-		double fullest = 0;
+	do {
+		start = monotonic_ns();
+		pause = LONGEST_PAUSE_NS;
+		for_each_gpu(gpu, sampling) {
+			uint64_t allowed = collect_in_passing(sampling, &gpu->source);
 
-		for_each_gpu(gpu, sampling)
-		{
-			double fill = collect_in_passing(sampling, &gpu->source);
-
-			fullest = MAX(fullest, fill);
+			pause = MIN(pause, allowed);
 		}
-		if (fullest > 0.25)
-			pause = MAX(pause / 4, SHORTEST_PAUSE_NS);
-		else if (fullest < 0.0625)
-			pause = MIN(2 * pause, LONGEST_PAUSE_NS);
-	}
+		/* Always a little rest, which lets others have the lock. */
+	} while (pause_collector(sampling, MAX(start + pause, monotonic_ns() + SHORTEST_PAUSE_NS)));
 	return NULL;
 }
 
@@ -192,10 +196,7 @@ static void stop(void *data)
 {
 	struct sampling *sampling = data;
 
-	pthread_mutex_lock(&sampling->pause_lock);
-	sampling->stopping = true;
-	pthread_cond_signal(&sampling->wake);
-	pthread_mutex_unlock(&sampling->pause_lock);
+	wake_collector(sampling, &sampling->stopping);
 	pthread_join(sampling->collector, NULL);
 	close_sources(sampling);
 }
@@ -240,6 +241,7 @@ static bool begin(void *data, struct kh_job *job)
 	if (gpu->awaits_dispatch && open_source(sampling, &gpu->source, &error))
 		report_failure(sampling, &gpu->source, &error);
 	gpu->awaits_dispatch = false;
+	wake_collector(sampling, &sampling->hurry);
 	return true;
 }
 

@@ -6,10 +6,13 @@
  */
 #include "hsa_glue/sample/session.h"
 
+#include "hsa_glue/sample/overrun.h"
+
 #define SYSTEM_INFO_AMD_MINOR 0x208
 #define MODERN_AMD_MINOR 8 /* ROCm 6.3 has 6 and ROCm 7.0 has 11 */
 #define FIRST_GFX12 120000
 #define BUFFER_UNIT ((size_t)2 * KFDPROF_RAW_SAMPLE_SIZE) /* it has two halves */
+#define FASTEST_CLOCK_GHZ 3
 #define UNUSED_LATENCY 1000
 
 int kh_pcs_find(const struct kfdprof_hsa *hsa, enum kfdprof_sample_method method,
@@ -85,16 +88,12 @@ static void take_records(void *data, size_t size, size_t lost, kh_pcs_copy *copy
 		session->record_count += count;
 }
 
-static int adopt(struct kh_session *session, const struct kfdprof_hsa_agent *agent,
-		 const struct kfdprof_hsa_sample_opts *opts, struct kfdprof_error *error)
+static int adopt(struct kh_session *session, const struct kfdprof_hsa_agent *agent, bool stochastic,
+		 size_t size, struct kfdprof_error *error)
 {
-	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(agent->gpu);
-	size_t size = ROUND_UP(opts->buffer_size ?: kfdprof_sample_buffer_size(info->target),
-			       BUFFER_UNIT);
-	bool stochastic = opts->method == KFDPROF_SAMPLE_STOCHASTIC;
 	hsa_status_t status = session->calls->create_from_id(
-		kfdprof_sampler_trace_id(session->sampler), (hsa_agent_t){ agent->handle },
-		stochastic, stochastic ? KFDPROF_SAMPLE_CYCLES : KFDPROF_SAMPLE_MICROSECONDS,
+		kfdprof_sampler_trace_id(session->sampler), (hsa_agent_t){ agent->handle }, stochastic,
+		stochastic ? KFDPROF_SAMPLE_CYCLES : KFDPROF_SAMPLE_MICROSECONDS,
 		kfdprof_sampler_interval(session->sampler), UNUSED_LATENCY, size, take_records,
 		session, &session->handle);
 
@@ -102,12 +101,30 @@ static int adopt(struct kh_session *session, const struct kfdprof_hsa_agent *age
 		return failure(
 			error, -EBUSY,
 			"ROCr cannot sample node %u: another tool in this process does, or there is no room for a buffer of %zu bytes",
-			info->node, size);
-	if (status)
-		return kh_rocr_failure(error, "hsa_ven_amd_pcs_create_from_id", status);
-	session->capacity = size / BUFFER_UNIT;
-	session->flushes = 0;
-	return 0;
+			kfdprof_gpu_info(agent->gpu)->node, size);
+	return status ? kh_rocr_failure(error, "hsa_ven_amd_pcs_create_from_id", status) : 0;
+}
+
+static int make_buffer(struct kh_session *session, const struct kfdprof_hsa_agent *agent,
+		       const struct kfdprof_hsa_sample_opts *opts, struct kfdprof_error *error)
+{
+	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(agent->gpu);
+	size_t size = ROUND_UP(opts->buffer_size ?: kfdprof_sample_buffer_size(info->target), BUFFER_UNIT);
+	bool stochastic = opts->method == KFDPROF_SAMPLE_STOCHASTIC;
+	uint64_t interval = kfdprof_sampler_interval(session->sampler);
+	uint64_t tick_ns = stochastic ? interval / FASTEST_CLOCK_GHZ : interval * 1000;
+	struct kh_plugs plugs = { .count = 0 };
+	int err = 0;
+
+	if (!session->calls->modern) {
+		size = MIN(size, KH_OVERRUN_MAX_BUFFER);
+		err = kh_plug_holes(agent, size, &plugs, error);
+	}
+	err = err ?: adopt(session, agent, stochastic, size, error);
+	kh_unplug_holes(&plugs);
+	/* A tick samples at most one wave of each CU. */
+	session->fill_ns = (double)size / BUFFER_UNIT / MAX(info->cu_count, 1) * (double)tick_ns;
+	return err;
 }
 
 static void release_sampler(struct kh_session *session)
@@ -133,7 +150,7 @@ int kh_session_open(struct kh_session *session, const struct kfdprof_hsa_agent *
 	err = kfdprof_sampler_create(agent->gpu, &sampler_opts, &session->sampler, error);
 	if (err)
 		return err;
-	err = check_runtime(session->calls, agent, error) ?: adopt(session, agent, opts, error);
+	err = check_runtime(session->calls, agent, error) ?: make_buffer(session, agent, opts, error);
 	if (err) {
 		release_sampler(session);
 		return err;

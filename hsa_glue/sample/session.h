@@ -19,7 +19,7 @@ struct kh_pcs_calls {
 				       kh_pcs_ready *ready, void *data, uint64_t *handle);
 	hsa_status_t (*flush)(uint64_t handle);
 	hsa_status_t (*destroy)(uint64_t handle);
-	bool modern; /* has stochastic sampling, and a trap handler that samples gfx12 */
+	bool modern; /* ROCr 7: it samples stochastically and on gfx12, and has no overrun */
 };
 
 int kh_pcs_find(const struct kfdprof_hsa *hsa, enum kfdprof_sample_method method,
@@ -29,7 +29,7 @@ struct kh_session {
 	const struct kh_pcs_calls *calls;
 	struct kfdprof_sampler *sampler; /* NULL while closed */
 	uint64_t handle;
-	size_t capacity; /* records that the GPU can write between two flushes */
+	double fill_ns; /* how soon after a flush the buffer can be full */
 	uint64_t flushes;
 	/* What the last flush brought. */
 	uint8_t (*records)[KFDPROF_RAW_SAMPLE_SIZE];
