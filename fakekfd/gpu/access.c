@@ -64,8 +64,8 @@ bool fk_queue_load(struct fk_queue *queue, uint64_t address, unsigned int size, 
 	void *word = reach_word(queue, address, size, false);
 
 	if (word)
-		*value = size == 8 ? __atomic_load_n((uint64_t *)word, __ATOMIC_ACQUIRE) :
-				     __atomic_load_n((uint32_t *)word, __ATOMIC_ACQUIRE);
+		*value = size == 8 ? __atomic_load_n((uint64_t *)word, __ATOMIC_ACQUIRE)
+				   : __atomic_load_n((uint32_t *)word, __ATOMIC_ACQUIRE);
 	return word;
 }
 
@@ -82,8 +82,8 @@ bool fk_queue_store(struct fk_queue *queue, uint64_t address, unsigned int size,
 
 static bool replace_word(void *word, unsigned int size, uint64_t old, uint64_t new)
 {
-	return size == 8 ? __sync_bool_compare_and_swap((uint64_t *)word, old, new) :
-			   __sync_bool_compare_and_swap((uint32_t *)word, old, new);
+	return size == 8 ? __sync_bool_compare_and_swap((uint64_t *)word, old, new)
+			 : __sync_bool_compare_and_swap((uint32_t *)word, old, new);
 }
 
 bool fk_queue_atomic(struct fk_queue *queue, unsigned int operation, uint64_t address,
@@ -119,13 +119,9 @@ bool fk_queue_atomic(struct fk_queue *queue, unsigned int operation, uint64_t ad
 
 bool fk_poll_passes(unsigned int function, uint32_t value, uint32_t reference)
 {
-	return (bool[8]){ true,
-			  value < reference,
-			  value <= reference,
-			  value == reference,
-			  value != reference,
-			  value >= reference,
-			  value > reference }[function % 8];
+	return (bool[8]){ true, value<reference, value <= reference, value == reference,
+				      value != reference, value >= reference, value>
+					reference }[function % 8];
 }
 
 bool fk_queue_copy(struct fk_queue *queue, uint64_t to, uint64_t from, uint64_t size)
@@ -147,7 +143,8 @@ bool fk_queue_copy_box(struct fk_queue *queue, struct fk_box to, struct fk_box f
 {
 	for (uint64_t z = 0; z < extent[2] && extent[0] && extent[1]; z++)
 		for (uint64_t y = 0; y < extent[1]; y++)
-			if (!fk_queue_copy(queue, to.address + z * to.slice_pitch + y * to.row_pitch,
+			if (!fk_queue_copy(queue,
+					   to.address + z * to.slice_pitch + y * to.row_pitch,
 					   from.address + z * from.slice_pitch + y * from.row_pitch,
 					   extent[0]))
 				return false;

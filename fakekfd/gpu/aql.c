@@ -43,7 +43,8 @@ static void change_signal(const struct fk_gpu *gpu, struct amd_signal *signal, b
 
 bool fk_gpu_signal_store(const struct fk_gpu *gpu, uint64_t address, int64_t value)
 {
-	struct amd_signal *signal = address % 8 ? NULL : fk_gpu_memory(gpu, address, sizeof(*signal));
+	struct amd_signal *signal =
+		address % 8 ? NULL : fk_gpu_memory(gpu, address, sizeof(*signal));
 
 	if (signal)
 		change_signal(gpu, signal, false, value);
@@ -75,8 +76,8 @@ static enum fk_step barrier(struct fk_queue *queue, const union aql_packet *pack
 		    (signal ? signal_is_zero(queue, signal) : all))
 			queue->dependencies_met |= BIT(i);
 	}
-	return fk_done_if(all ? queue->dependencies_met == low_bits(BARRIER_SIGNALS) :
-				queue->dependencies_met);
+	return fk_done_if(all ? queue->dependencies_met == low_bits(BARRIER_SIGNALS)
+			      : queue->dependencies_met);
 }
 
 static enum fk_step barrier_on_value(struct fk_queue *queue, const union aql_packet *packet)
@@ -184,7 +185,8 @@ enum fk_step fk_aql_step(struct fk_queue *queue)
 	if (run_packet(queue, &packet) != FK_DONE || queue->halted)
 		return FK_BLOCKED;
 	if (packet.completion) {
-		signal = fk_queue_writable(queue, packet.completion & ~UINT64_C(7), sizeof(*signal));
+		signal =
+			fk_queue_writable(queue, packet.completion & ~UINT64_C(7), sizeof(*signal));
 		if (!signal)
 			return FK_BLOCKED;
 		if (records_times(queue, &packet))

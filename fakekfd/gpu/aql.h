@@ -65,7 +65,8 @@ struct amd_signal {
 /* The part of ROCr's amd_queue_t that starts at the read pointer. */
 struct amd_queue_tail {
 	uint64_t read_index;
-	uint32_t read_index_offset; /* from the start of the whole, which is how firmware finds it */
+	uint32_t
+		read_index_offset; /* from the start of the whole, which is how firmware finds it */
 	uint32_t scratch[10];
 	uint32_t properties;
 	uint64_t reserved;

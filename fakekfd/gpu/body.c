@@ -61,7 +61,8 @@ static struct fk_body_run *describe(const struct fk_dispatch *dispatch, struct f
 		.waves = dispatch->wave_count,
 		.cus = cus,
 		.cu_count = cu_count,
-		.arguments = arguments.size ? memcpy(run->copies, arguments.host, arguments.size) : NULL,
+		.arguments =
+			arguments.size ? memcpy(run->copies, arguments.host, arguments.size) : NULL,
 		.arguments_size = arguments.size,
 	};
 	memcpy(run->dispatch.grid, dispatch->grid, sizeof(dispatch->grid));

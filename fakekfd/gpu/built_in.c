@@ -39,7 +39,10 @@ static const struct fk_built_in rocr_kernels[] = {
 
 static const struct fk_built_in *rocr_kernel(const struct fk_kernel *kernel)
 {
-	enum { SCALAR_LOAD_GFX9 = 0x30, SCALAR_LOAD_GFX10 = 0x3d };
+	enum {
+		SCALAR_LOAD_GFX9 = 0x30,
+		SCALAR_LOAD_GFX10 = 0x3d
+	};
 	const uint32_t *descriptor = kernel->descriptor, *code = kernel->code;
 	size_t loads = 0;
 
@@ -51,7 +54,8 @@ static const struct fk_built_in *rocr_kernel(const struct fk_kernel *kernel)
 	while (loads < kernel->code_size / 8 && (code[2 * loads] >> 26 == SCALAR_LOAD_GFX9 ||
 						 code[2 * loads] >> 26 == SCALAR_LOAD_GFX10))
 		loads++;
-	return &rocr_kernels[loads < ARRAY_SIZE(rocr_kernels) && rocr_kernels[loads].run ? loads : 0];
+	return &rocr_kernels[loads < ARRAY_SIZE(rocr_kernels) && rocr_kernels[loads].run ? loads
+											 : 0];
 }
 
 /* HIP's, as of ROCm 6.3 to 7.2. */
@@ -176,7 +180,12 @@ static enum fk_step hip_stream_write(struct fk_queue *queue, const void *argumen
 
 static enum fk_step hip_stream_wait(struct fk_queue *queue, const void *arguments)
 {
-	enum { AT_LEAST, EQUAL, AND, NOR };
+	enum {
+		AT_LEAST,
+		EQUAL,
+		AND,
+		NOR
+	};
 	const struct hip_stream_operation *wait = arguments;
 	unsigned int size = wait->narrow_address ? 4 : 8;
 	uint64_t value, mask = wait->mask & low_bits(8 * size);

@@ -20,7 +20,7 @@ struct fk_device {
 	struct fk_buffer *recent[FK_RECENT_BUFFERS];
 	struct fk_buffer *doorbells, *mmio;
 	struct fk_queue *gws_owner;
-	void *kernels; /* a tsearch tree */
+	void *kernels;	     /* a tsearch tree */
 	uint64_t code_epoch; /* rises when code in memory may have changed */
 	struct fakekfd_gpu_activity activity;
 };

@@ -28,8 +28,8 @@ static bool read_shape(struct fk_queue *queue, const struct aql_dispatch *packet
 
 	for (unsigned int axis = 0; axis < 3; axis++) {
 		uint64_t size = extended ? clusters[axis] * packet->clusters.size[axis] *
-						   packet->group_size[axis] :
-					   packet->grid[axis];
+						   packet->group_size[axis]
+					 : packet->grid[axis];
 
 		fits &= size <= UINT32_MAX;
 		grid[axis] = size;

@@ -8,9 +8,12 @@
 
 /* What firmware puts in a queue's inactive signal, for runtimes that take no exceptions. */
 static const int64_t inactive_codes[] = {
-	[KFD_EXCEPTION_DIMENSIONS] = 2,	     [KFD_EXCEPTION_LDS_SIZE] = 4,
-	[KFD_EXCEPTION_CODE] = 8,	     [KFD_EXCEPTION_PACKET] = 32,
-	[KFD_EXCEPTION_WORKGROUP_SIZE] = 64, [KFD_EXCEPTION_VENDOR_PACKET] = 256,
+	[KFD_EXCEPTION_DIMENSIONS] = 2,
+	[KFD_EXCEPTION_LDS_SIZE] = 4,
+	[KFD_EXCEPTION_CODE] = 8,
+	[KFD_EXCEPTION_PACKET] = 32,
+	[KFD_EXCEPTION_WORKGROUP_SIZE] = 64,
+	[KFD_EXCEPTION_VENDOR_PACKET] = 256,
 };
 
 /* Returns false if the queue had halted already. */

@@ -70,7 +70,8 @@ static void fire(struct event *event)
 	event->signaled = !event->auto_reset || LIST_EMPTY(&event->watches);
 	if (is_signal(event->type))
 		event->detail.age++;
-	LIST_FOREACH(watch, &event->watches, link) {
+	LIST_FOREACH(watch, &event->watches, link)
+	{
 		watch->fired = true;
 		pthread_cond_signal(watch->wake);
 	}
@@ -140,7 +141,9 @@ static int create(struct kfd_create_event_args *args)
 	event = slot_of(id);
 	if (!event)
 		return -ENOSPC;
-	*event = (struct event){ .exists = true, .auto_reset = args->auto_reset, .type = args->type };
+	*event = (struct event){ .exists = true,
+				 .auto_reset = args->auto_reset,
+				 .type = args->type };
 	args->event_id = args->trigger_data = id;
 	args->page_offset = 0;
 	if (signal) {
@@ -167,7 +170,8 @@ static int destroy(struct event *event)
 {
 	struct watch *watch;
 
-	LIST_FOREACH(watch, &event->watches, link) {
+	LIST_FOREACH(watch, &event->watches, link)
+	{
 		watch->event = NULL;
 		pthread_cond_signal(watch->wake);
 	}

@@ -128,9 +128,9 @@ static uint64_t *usage_of(const struct fk_buffer *buffer)
 
 static bool fits(const struct fk_buffer *buffer)
 {
-	uint64_t limit = buffer->flags & KFD_MEMORY_VRAM ?
-				 buffer->owner->gpu->vram_size :
-				 (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+	uint64_t limit = buffer->flags & KFD_MEMORY_VRAM
+				 ? buffer->owner->gpu->vram_size
+				 : (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 
 	return buffer->size <= limit - MIN(limit, *usage_of(buffer));
 }
@@ -199,9 +199,9 @@ int fk_alloc_memory(struct fk_call *call)
 	memory.buffers[id - 1] = buffer;
 	*usage_of(buffer) += buffer->size;
 	args->handle = (uint64_t)args->gpu_id << 32 | id;
-	args->mmap_offset = args->flags & KFD_MEMORY_MMIO ?
-				    fk_mmap_offset(KFD_MMAP_MMIO, args->gpu_id) :
-				    id << OFFSET_ID_SHIFT;
+	args->mmap_offset = args->flags & KFD_MEMORY_MMIO
+				    ? fk_mmap_offset(KFD_MMAP_MMIO, args->gpu_id)
+				    : id << OFFSET_ID_SHIFT;
 	return 0;
 }
 

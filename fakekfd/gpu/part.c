@@ -40,31 +40,31 @@ static int under_lock(int (*handle)(struct fk_call *call), struct fk_call *call)
 }
 
 /* The calls that run with the engine held still. */
-#define LOCKED_CALLS(X)                                     \
-	X(create_queue, KFD_IOC_CREATE_QUEUE)               \
-	X(destroy_queue, KFD_IOC_DESTROY_QUEUE)             \
-	X(update_queue, KFD_IOC_UPDATE_QUEUE)               \
-	X(set_cu_mask, KFD_IOC_SET_CU_MASK)                 \
-	X(alloc_queue_gws, KFD_IOC_ALLOC_QUEUE_GWS)         \
-	X(runtime_enable, KFD_IOC_RUNTIME_ENABLE)           \
-	X(set_trap_handler, KFD_IOC_SET_TRAP_HANDLER)       \
-	X(create_event, KFD_IOC_CREATE_EVENT)               \
-	X(get_apertures, KFD_IOC_GET_APERTURES)             \
-	X(acquire_vm, KFD_IOC_ACQUIRE_VM)                   \
-	X(set_memory_policy, KFD_IOC_SET_MEMORY_POLICY)     \
+#define LOCKED_CALLS(X)                                        \
+	X(create_queue, KFD_IOC_CREATE_QUEUE)                  \
+	X(destroy_queue, KFD_IOC_DESTROY_QUEUE)                \
+	X(update_queue, KFD_IOC_UPDATE_QUEUE)                  \
+	X(set_cu_mask, KFD_IOC_SET_CU_MASK)                    \
+	X(alloc_queue_gws, KFD_IOC_ALLOC_QUEUE_GWS)            \
+	X(runtime_enable, KFD_IOC_RUNTIME_ENABLE)              \
+	X(set_trap_handler, KFD_IOC_SET_TRAP_HANDLER)          \
+	X(create_event, KFD_IOC_CREATE_EVENT)                  \
+	X(get_apertures, KFD_IOC_GET_APERTURES)                \
+	X(acquire_vm, KFD_IOC_ACQUIRE_VM)                      \
+	X(set_memory_policy, KFD_IOC_SET_MEMORY_POLICY)        \
 	X(set_scratch_backing, KFD_IOC_SET_SCRATCH_BACKING_VA) \
-	X(set_xnack_mode, KFD_IOC_SET_XNACK_MODE)           \
-	X(alloc_memory, KFD_IOC_ALLOC_MEMORY)               \
-	X(free_memory, KFD_IOC_FREE_MEMORY)                 \
-	X(map_memory, KFD_IOC_MAP_MEMORY)                   \
-	X(unmap_memory, KFD_IOC_UNMAP_MEMORY)               \
-	X(available_memory, KFD_IOC_AVAILABLE_MEMORY)       \
+	X(set_xnack_mode, KFD_IOC_SET_XNACK_MODE)              \
+	X(alloc_memory, KFD_IOC_ALLOC_MEMORY)                  \
+	X(free_memory, KFD_IOC_FREE_MEMORY)                    \
+	X(map_memory, KFD_IOC_MAP_MEMORY)                      \
+	X(unmap_memory, KFD_IOC_UNMAP_MEMORY)                  \
+	X(available_memory, KFD_IOC_AVAILABLE_MEMORY)          \
 	X(svm, KFD_IOC_SVM)
 
-#define DEFINE_LOCKED(name, request)                  \
+#define DEFINE_LOCKED(name, request)                   \
 	static int locked_##name(struct fk_call *call) \
-	{                                             \
-		return under_lock(fk_##name, call);   \
+	{                                              \
+		return under_lock(fk_##name, call);    \
 	}
 LOCKED_CALLS(DEFINE_LOCKED)
 
@@ -72,7 +72,8 @@ LOCKED_CALLS(DEFINE_LOCKED)
 #define LOCKED_ROW(call, number) ROW(call, number, .handle = locked_##call),
 
 static const struct fk_ioctl ioctls[] = {
-	ROW(get_clock_counters, KFD_IOC_GET_CLOCK_COUNTERS, .handle = fk_get_clock_counters, .fast = true),
+	ROW(get_clock_counters, KFD_IOC_GET_CLOCK_COUNTERS, .handle = fk_get_clock_counters,
+	    .fast = true),
 	ROW(get_tile_config, KFD_IOC_GET_TILE_CONFIG, .handle = fk_get_tile_config),
 	ROW(destroy_event, KFD_IOC_DESTROY_EVENT, .handle = fk_destroy_event),
 	ROW(set_event, KFD_IOC_SET_EVENT, .handle = fk_set_event, .fast = true),

@@ -62,7 +62,8 @@ static void apply_mask(const struct fk_gpu *gpu, const struct fk_placement *plac
 	unsigned int bit = xcc;
 
 	memset(enabled, placement->masked ? 0 : 0xff, sizeof(fk_xcc_cus));
-	for (unsigned int rank = 0; placement->masked && rank < MASKABLE_CUS_PER_ARRAY; rank += unit)
+	for (unsigned int rank = 0; placement->masked && rank < MASKABLE_CUS_PER_ARRAY;
+	     rank += unit)
 		for (unsigned int sa = 0; sa < gpu->chip.sa_per_se; sa++)
 			for (unsigned int se = 0; se < gpu->chip.se_per_xcc; se++) {
 				if (__builtin_popcount(gpu->active_cus[xcc][se][sa]) <= (int)rank)
@@ -96,8 +97,8 @@ static unsigned int deal_round(const struct fk_gpu *gpu, fk_xcc_cus left[], stru
 				uint32_t *array = &left[xcc][se][sa];
 
 				if (*array)
-					cus[count++] =
-						(struct fk_cu){ xcc, se, sa, __builtin_ctz(*array) };
+					cus[count++] = (struct fk_cu){ xcc, se, sa,
+								       __builtin_ctz(*array) };
 				*array &= *array - 1;
 			}
 	return count;
@@ -112,8 +113,8 @@ static unsigned int list_cus(const struct fk_gpu *gpu, struct fk_placement *plac
 		apply_mask(gpu, placement, xcc, usable[xcc]);
 		for (unsigned int se = 0; se < FK_MAX_SES; se++)
 			for (unsigned int sa = 0; sa < FK_MAX_SAS; sa++)
-				usable[xcc][se][sa] =
-					keep_ranks(gpu->active_cus[xcc][se][sa], usable[xcc][se][sa]);
+				usable[xcc][se][sa] = keep_ranks(gpu->active_cus[xcc][se][sa],
+								 usable[xcc][se][sa]);
 	}
 	while ((dealt = deal_round(gpu, usable, &placement->cus[count])))
 		count += dealt;
@@ -165,7 +166,8 @@ static void deal_block(struct fk_queue *queue, uint64_t first, int axis)
 	}
 	if (even_inside) {
 		deal_groups(queue, first, whole * stride);
-		deal_groups(queue, first + whole * stride, (dispatch->groups[axis] - whole) * stride);
+		deal_groups(queue, first + whole * stride,
+			    (dispatch->groups[axis] - whole) * stride);
 		return;
 	}
 	for (uint64_t i = 0; i < dispatch->groups[axis]; i++)
@@ -188,7 +190,8 @@ bool fk_place_waves(struct fk_queue *queue, const uint32_t grid[3], const uint32
 	}
 	if (!dispatch->cu_count)
 		return false;
-	if (wave_size == placement->wave_size && !memcmp(grid, dispatch->grid, sizeof(dispatch->grid)) &&
+	if (wave_size == placement->wave_size &&
+	    !memcmp(grid, dispatch->grid, sizeof(dispatch->grid)) &&
 	    !memcmp(group_size, dispatch->group_size, sizeof(dispatch->group_size)))
 		return true;
 

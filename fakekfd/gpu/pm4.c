@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The PM4 interpreter. Each XCC of a queue runs every packet that PRED_EXEC does not keep from it. */
+/* The PM4 interpreter. Each XCC of a queue runs every packet that PRED_EXEC does not keep from it.
+ */
 #include "fakekfd/gpu/events.h"
 #include "fakekfd/gpu/registers.h"
 
@@ -129,7 +130,8 @@ static enum fk_step copy_data(struct packet *packet)
 	uint64_t value;
 
 	for_each_set_bit(xcc, packet->xccs)
-		if (!get(packet, xcc, bit_field(words[1], 3, 0), fk_qword(&words[2]), wide, &value) ||
+		if (!get(packet, xcc, bit_field(words[1], 3, 0), fk_qword(&words[2]), wide,
+			 &value) ||
 		    !put(packet, xcc, bit_field(words[1], 11, 8), fk_qword(&words[4]), wide, value))
 			return FK_BLOCKED;
 	return FK_DONE;
@@ -182,13 +184,20 @@ static enum fk_step atomic_mem(struct packet *packet)
 
 static enum fk_step dma_data(struct packet *packet)
 {
-	enum { ADDRESS, GDS, DATA, ADDRESS_THROUGH_L2 };
+	enum {
+		ADDRESS,
+		GDS,
+		DATA,
+		ADDRESS_THROUGH_L2
+	};
 	const uint32_t *words = packet->words;
-	unsigned int source = bit_field(words[1], 30, 29), destination = bit_field(words[1], 21, 20);
+	unsigned int source = bit_field(words[1], 30, 29),
+		     destination = bit_field(words[1], 21, 20);
 	uint64_t to = fk_qword(&words[4]), size = bit_field(words[6], 25, 0);
 
 	/* Bits 29:26 ask for register addresses, or for ones that stand still. */
-	if (source == GDS || destination == GDS || destination == DATA || bit_field(words[6], 29, 26))
+	if (source == GDS || destination == GDS || destination == DATA ||
+	    bit_field(words[6], 29, 26))
 		return reject(packet, "DMA_DATA is modelled only for plain memory");
 	if (source == DATA)
 		return fk_done_if(fk_queue_fill(queue_of(packet), to, size, &words[2], 4));
@@ -203,8 +212,16 @@ static enum fk_step event_write(struct packet *packet)
 
 static enum fk_step release_mem(struct packet *packet)
 {
-	enum { NO_DATA, LOW_WORD, BOTH_WORDS, CLOCK };
-	enum { NO_INTERRUPT, CONFIRM_ONLY = 3 };
+	enum {
+		NO_DATA,
+		LOW_WORD,
+		BOTH_WORDS,
+		CLOCK
+	};
+	enum {
+		NO_INTERRUPT,
+		CONFIRM_ONLY = 3
+	};
 	const uint32_t *words = packet->words;
 	unsigned int data = bit_field(words[2], 31, 29), interrupt = bit_field(words[2], 26, 24);
 	uint64_t value = data == CLOCK ? fk_gpu_ticks(monotonic_ns()) : fk_qword(&words[5]);
@@ -310,7 +327,8 @@ static enum fk_step run_buffer(struct packet *packet)
 	struct fk_queue *queue = queue_of(packet);
 	struct fk_ib *ib = &queue->ibs[queue->ib_depth - 1];
 	const uint32_t *words =
-		ib->dwords ? fk_queue_readable(queue, ib->address, ib->dwords * sizeof(*words)) : NULL;
+		ib->dwords ? fk_queue_readable(queue, ib->address, ib->dwords * sizeof(*words))
+			   : NULL;
 
 	for (; ib->position < ib->dwords; ib->position += packet->dwords) {
 		bool leaves;
@@ -353,7 +371,8 @@ enum fk_step fk_pm4_step(struct fk_queue *queue)
 	uint32_t dwords;
 
 	if (!queue->xccs)
-		return fk_queue_error(queue, KFD_EXCEPTION_PACKET, "the queue's XCC does not exist");
+		return fk_queue_error(queue, KFD_EXCEPTION_PACKET,
+				      "the queue's XCC does not exist");
 	fk_ring_read(queue, queue->position * 4, words, 4);
 	dwords = length_of(words[0]);
 	if (dwords > MIN(queue->limit - queue->position, queue->ring_size / 4))

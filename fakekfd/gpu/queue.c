@@ -38,9 +38,9 @@ static bool is_compute(const struct fk_queue *queue)
 static uint64_t debug_area_size(const struct fk_gpu *gpu)
 {
 	uint32_t cus = gpu->cu_count / gpu->xcc_count;
-	uint32_t waves = gpu->chip.target < 100100 ?
-				 MIN(cus * 40, gpu->chip.se_per_xcc * gpu->xcc_count * 512) :
-				 cus * 32;
+	uint32_t waves = gpu->chip.target < 100100
+				 ? MIN(cus * 40, gpu->chip.se_per_xcc * gpu->xcc_count * 512)
+				 : cus * 32;
 
 	return ROUND_UP((uint64_t)waves * DEBUG_BYTES_PER_WAVE, 64);
 }
@@ -328,9 +328,10 @@ static void lose_queue(struct fk_queue *queue)
 
 static bool run_queue(struct fk_queue *queue)
 {
-	enum fk_step (*step)(struct fk_queue *queue) = queue->type == KFD_QUEUE_AQL ? fk_aql_step :
-						       queue->type == KFD_QUEUE_PM4 ? fk_pm4_step :
-										      fk_sdma_step;
+	enum fk_step (*step)(struct fk_queue *queue) = queue->type == KFD_QUEUE_AQL ? fk_aql_step
+						       : queue->type == KFD_QUEUE_PM4
+							       ? fk_pm4_step
+							       : fk_sdma_step;
 	unsigned int done = 0;
 
 	if (unlikely(queue->resets != fk_gpu_resets(queue->device->gpu)))

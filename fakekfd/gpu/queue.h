@@ -20,8 +20,8 @@ enum fk_step {
 struct fk_ib {
 	uint64_t address;
 	uint32_t dwords, position;
-	uint32_t xccs;		/* that run it */
-	uint32_t predicate;	/* those of them that run the dwords before predicate_end */
+	uint32_t xccs;	    /* that run it */
+	uint32_t predicate; /* those of them that run the dwords before predicate_end */
 	uint32_t predicate_end;
 };
 
@@ -105,9 +105,9 @@ enum fk_step fk_sdma_step(struct fk_queue *queue);
 enum fk_step fk_pm4_run(struct fk_queue *queue, const uint32_t *packet, uint32_t dwords);
 
 /* Halts the queue with a message, and tells its runtime. Returns FK_BLOCKED. */
-printf_like(3, 4) enum fk_step fk_queue_error(struct fk_queue *queue,
-					      enum kfd_queue_exception exception,
-					      const char *format, ...);
+printf_like(3, 4) enum fk_step
+	fk_queue_error(struct fk_queue *queue, enum kfd_queue_exception exception,
+		       const char *format, ...);
 void fk_queue_fault(struct fk_queue *queue, uint64_t address, bool read_only);
 
 /* Memory as a queue sees it. A bad address halts the queue, and these return NULL or false. */

@@ -43,9 +43,10 @@ static struct fk_register_access open_access(struct fk_registers *registers, uns
 	const struct fk_gpu *gpu = registers->queue->device->gpu;
 
 	if (unlikely(!registers->file)) {
-		registers->file = fk_gpu_area(gpu, FK_AREA_GPU,
-					      sizeof(*registers->file) +
-						      sizeof(spread) * SPREADS_PER_XCC * gpu->xcc_count);
+		registers->file =
+			fk_gpu_area(gpu, FK_AREA_GPU,
+				    sizeof(*registers->file) +
+					    sizeof(spread) * SPREADS_PER_XCC * gpu->xcc_count);
 		fk_gpu_lock(gpu);
 		fk_hw_enter(gpu);
 	}
@@ -113,7 +114,8 @@ static bool write_file(struct fk_register_file *file, const struct fk_register_a
 
 	if (!cell)
 		return false;
-	if ((access->gfx_index & BROADCAST) == BROADCAST || (!cell->differs && cell->value == value)) {
+	if ((access->gfx_index & BROADCAST) == BROADCAST ||
+	    (!cell->differs && cell->value == value)) {
 		cell->value = value;
 		cell->differs = false;
 		return true;
@@ -186,8 +188,8 @@ uint32_t fk_register_read(struct fk_registers *registers, unsigned int xcc, uint
 		return access.gfx_index;
 	if (fk_hw_read(&access, reg, &value))
 		return value;
-	return is_sh(reg) ? fk_queue_sh_register(registers->queue, xcc, reg) :
-			    read_file(registers->file, &access, reg);
+	return is_sh(reg) ? fk_queue_sh_register(registers->queue, xcc, reg)
+			  : read_file(registers->file, &access, reg);
 }
 
 void fk_registers_event(struct fk_registers *registers, uint32_t xccs, unsigned int event)

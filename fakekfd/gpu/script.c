@@ -88,8 +88,10 @@ static void read_environment(void)
 			continue;
 		if (!item || !parse_duration(trim(item), &script.duration_ns) ||
 		    add_rule(pattern, script))
-			fk_fatal(DURATIONS_VARIABLE ": \"%s=%s\" is not PATTERN=TIME, with a time of up to an hour in ns, us, ms or s",
-				 pattern, item ?: "");
+			fk_fatal(
+				DURATIONS_VARIABLE
+				": \"%s=%s\" is not PATTERN=TIME, with a time of up to an hour in ns, us, ms or s",
+				pattern, item ?: "");
 	}
 }
 

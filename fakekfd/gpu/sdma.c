@@ -33,8 +33,8 @@ static struct fk_box read_box(const uint32_t *words, const struct rectangle_form
 		.slice_pitch = ((words[4] & low_bits(format->slice_bits)) + 1) << element_shift,
 	};
 
-	box.address = fk_qword(words) + (x << element_shift) + y * box.row_pitch +
-		      z * box.slice_pitch;
+	box.address =
+		fk_qword(words) + (x << element_shift) + y * box.row_pitch + z * box.slice_pitch;
 	return box;
 }
 
@@ -73,8 +73,8 @@ static enum fk_step poll(struct fk_queue *queue, const uint32_t *packet)
 
 	if (!(packet[0] & POLL_MEMORY))
 		return function ? fk_queue_error(queue, KFD_EXCEPTION_PACKET,
-						 "SDMA registers are not modelled") :
-				  FK_DONE;
+						 "SDMA registers are not modelled")
+				: FK_DONE;
 	return fk_done_if(fk_queue_load(queue, fk_qword(&packet[1]), 4, &value) &&
 			  fk_poll_passes(function, value & packet[4], packet[3]));
 }
@@ -106,14 +106,10 @@ static const struct sdma_packet {
 	enum fk_step (*run)(struct fk_queue *queue, const uint32_t *packet);
 } packets[] = {
 	{ 0, 0, 1, nothing }, /* NOP, with a count of further dwords */
-	{ 1, 0, 7, copy_linear },
-	{ 1, 4, 13, copy_rectangle },
-	{ 5, 0, 4, fence },
-	{ 6, 0, 2, trap },
-	{ 8, 0, 6, poll },
-	{ 10, 0, 8, atomic },
-	{ 11, 0, 5, fill },
-	{ 13, 2, 3, timestamp },
+	{ 1, 0, 7, copy_linear }, { 1, 4, 13, copy_rectangle },
+	{ 5, 0, 4, fence },	  { 6, 0, 2, trap },
+	{ 8, 0, 6, poll },	  { 10, 0, 8, atomic },
+	{ 11, 0, 5, fill },	  { 13, 2, 3, timestamp },
 	{ 17, 1, 5, nothing }, /* cache control */
 };
 
@@ -122,8 +118,10 @@ enum fk_step fk_sdma_step(struct fk_queue *queue)
 	uint32_t packet[LONGEST_PACKET];
 
 	fk_ring_read(queue, queue->position, packet, sizeof(packet[0]));
-	for (const struct sdma_packet *kind = packets; kind < packets + ARRAY_SIZE(packets); kind++) {
-		uint64_t size = 4 * (kind->dwords + (kind->opcode ? 0 : bit_field(packet[0], 29, 16)));
+	for (const struct sdma_packet *kind = packets; kind < packets + ARRAY_SIZE(packets);
+	     kind++) {
+		uint64_t size =
+			4 * (kind->dwords + (kind->opcode ? 0 : bit_field(packet[0], 29, 16)));
 
 		if ((uint16_t)packet[0] != (kind->sub_opcode << 8 | kind->opcode))
 			continue;

@@ -33,16 +33,16 @@ static int compare_with_range(const void *address, const void *element)
 {
 	const struct range *range = element;
 
-	return *(const uint64_t *)address < range->start ?
-		       -1 :
-		       *(const uint64_t *)address >= end_of(range);
+	return *(const uint64_t *)address < range->start
+		       ? -1
+		       : *(const uint64_t *)address >= end_of(range);
 }
 
 static struct range *range_at(uint64_t address)
 {
-	return range_count ? bsearch(&address, ranges, range_count, sizeof(*ranges),
-				     compare_with_range) :
-			     NULL;
+	return range_count
+		       ? bsearch(&address, ranges, range_count, sizeof(*ranges), compare_with_range)
+		       : NULL;
 }
 
 /* There must be room for one more range. */

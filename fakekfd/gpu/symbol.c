@@ -17,9 +17,9 @@ struct image {
 
 static const void *part(const struct image *image, uint64_t offset, uint64_t size)
 {
-	return offset % 4 || offset > image->size || size > image->size - offset ?
-		       NULL :
-		       image->start + offset;
+	return offset % 4 || offset > image->size || size > image->size - offset
+		       ? NULL
+		       : image->start + offset;
 }
 
 static const Elf64_Phdr *dynamic_segment(const struct image *image)

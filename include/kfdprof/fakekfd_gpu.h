@@ -31,14 +31,14 @@ struct fakekfd_cu_load {
 struct fakekfd_dispatch {
 	const char *kernel;
 	uint32_t gpu_id;
-	uint32_t queue_id;	/* the driver's */
-	uint64_t packet_id;	/* the packet's index in its queue */
-	uint32_t grid[3];	/* in work-items */
-	uint32_t workgroup[3];	/* in work-items */
+	uint32_t queue_id;     /* the driver's */
+	uint64_t packet_id;    /* the packet's index in its queue */
+	uint32_t grid[3];      /* in work-items */
+	uint32_t workgroup[3]; /* in work-items */
 	uint64_t waves;
 	const struct fakekfd_cu_load *cus; /* those that get any, in the order of dealing */
 	size_t cu_count;
-	const void *arguments;	/* NULL if the kernel takes none */
+	const void *arguments; /* NULL if the kernel takes none */
 	size_t arguments_size;
 };
 

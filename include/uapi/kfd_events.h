@@ -30,7 +30,7 @@ struct kfd_create_event_args {
 	uint32_t auto_reset;
 	uint32_t node;
 	uint32_t event_id; /* out */
-	uint32_t slot; /* out */
+	uint32_t slot;	   /* out */
 };
 UAPI_SIZE(kfd_create_event_args, 32);
 UAPI_OFFSET(kfd_create_event_args, page_offset, 0);

@@ -137,7 +137,7 @@ UAPI_OFFSET(kfd_tile_config_args, rank_count, 36);
 struct kfd_alloc_args {
 	uint64_t address;
 	uint64_t size;
-	uint64_t handle; /* out */
+	uint64_t handle;      /* out */
 	uint64_t mmap_offset; /* in: the user pointer, out: for mmap */
 	uint32_t gpu_id;
 	uint32_t flags;

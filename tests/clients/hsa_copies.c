@@ -17,7 +17,8 @@ static void through_sdma(const struct gpu *gpu, const struct buffers *at, size_t
 	app_scribble(at->sent, size, 1);
 	check(hsa_amd_memory_async_copy(at->received, gpu->cpu, at->first, gpu->agent, size, 1, &up,
 					down));
-	check(hsa_amd_memory_async_copy(at->first, gpu->agent, at->sent, gpu->cpu, size, 0, NULL, up));
+	check(hsa_amd_memory_async_copy(at->first, gpu->agent, at->sent, gpu->cpu, size, 0, NULL,
+					up));
 	wait_for_zero(down);
 	app_compare("an asynchronous copy", at->received, at->sent, size);
 	check(hsa_signal_destroy(up));

@@ -114,7 +114,8 @@ struct gpu *open_gpus(void)
 		gpus[i].cpu = agents.cpu;
 		gpus[i].vram =
 			find_pool(agents.gpus[i], HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED);
-		gpus[i].system = find_pool(agents.cpu, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT);
+		gpus[i].system =
+			find_pool(agents.cpu, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT);
 		load_kernels(&gpus[i]);
 	}
 	free(agents.gpus);

@@ -12,16 +12,16 @@ static const struct machine {
 	const char *name, *target;
 	unsigned int gpus, cards, cus;
 } machines[] = {
-	{ "mi210", "gfx90a", 1, 1, 104 },	{ "mi300a", "gfx942", 1, 1, 228 },
-	{ "mi300x", "gfx942", 1, 1, 304 },	{ "mi300x-cpx", "gfx942", 64, 8, 38 },
-	{ "mi308x-cpx", "gfx942", 32, 8, 20 },	{ "mi355x", "gfx950", 1, 1, 256 },
-	{ "rx7900xtx", "gfx1100", 1, 1, 96 },	{ "rx7900xt", "gfx1100", 1, 1, 84 },
+	{ "mi210", "gfx90a", 1, 1, 104 },      { "mi300a", "gfx942", 1, 1, 228 },
+	{ "mi300x", "gfx942", 1, 1, 304 },     { "mi300x-cpx", "gfx942", 64, 8, 38 },
+	{ "mi308x-cpx", "gfx942", 32, 8, 20 }, { "mi355x", "gfx950", 1, 1, 256 },
+	{ "rx7900xtx", "gfx1100", 1, 1, 96 },  { "rx7900xt", "gfx1100", 1, 1, 84 },
 	{ "rx9070xt", "gfx1201", 1, 1, 64 },
 };
 
-#define for_each_known_machine(machine)                                                     \
+#define for_each_known_machine(machine)                                                           \
 	for (const struct machine *machine = machines; machine < machines + ARRAY_SIZE(machines); \
-	     machine++)                                                                     \
+	     machine++)                                                                           \
 		if (rocr_knows(machine->name))
 
 static unsigned int occurrences(const char *text, const char *part)
@@ -36,7 +36,8 @@ static unsigned int occurrences(const char *text, const char *part)
 /* Gives the output of a command that must succeed, without a word from the fake. */
 static const char *output_on(const char *machine, const char *command)
 {
-	struct outcome outcome = run_shell("timeout 250 fakekfd --machine %s -- %s", machine, command);
+	struct outcome outcome =
+		run_shell("timeout 250 fakekfd --machine %s -- %s", machine, command);
 
 	assert_exit(outcome, 0);
 	if (strstr(outcome.err, "fakekfd:"))
@@ -60,21 +61,23 @@ static const char *repeated_on(const char *machine, const char *command)
 
 TEST(rocminfo_describes_every_gpu)
 {
-	for_each_known_machine(machine) {
-		const char *report = repeated_on(machine->name, on_rocm(required_env("TEST_ROCMINFO")));
+	for_each_known_machine(machine)
+	{
+		const char *report =
+			repeated_on(machine->name, on_rocm(required_env("TEST_ROCMINFO")));
 
 		assert_int_equal(occurrences(report, text_of("amdhsa--%s", machine->target)),
 				 machine->gpus);
-		assert_true(occurrences(report, text_of("Compute Unit:            %u ", machine->cus)) >=
-			    machine->gpus);
+		assert_true(occurrences(report, text_of("Compute Unit:            %u ",
+							machine->cus)) >= machine->gpus);
 	}
 }
 
 TEST(rocm_smi_lists_every_card)
 {
 	for_each_known_machine(machine)
-		assert_true(occurrences(repeated_on(machine->name, "rocm-smi --showbus"), "PCI Bus: 000") >=
-			    machine->cards);
+		assert_true(occurrences(repeated_on(machine->name, "rocm-smi --showbus"),
+					"PCI Bus: 000") >= machine->cards);
 }
 
 static void assert_app_runs(const char *app, const struct machine *machine, unsigned int gpus)
@@ -86,8 +89,7 @@ static void assert_app_runs(const char *app, const struct machine *machine, unsi
 
 TEST(an_hsa_program_runs_on_every_gpu)
 {
-	for_each_known_machine(machine)
-		assert_app_runs(hsa_app(), machine, machine->gpus);
+	for_each_known_machine(machine) assert_app_runs(hsa_app(), machine, machine->gpus);
 	need_rocr(ROCR_OF_ROCM_6_3);
 }
 
@@ -95,8 +97,7 @@ TEST(an_hsa_program_runs_on_every_gpu)
 TEST(a_hip_program_runs_on_every_machine)
 {
 	need_hip();
-	for_each_known_machine(machine)
-		assert_app_runs(hip_app(), machine, MIN(machine->gpus, 2));
+	for_each_known_machine(machine) assert_app_runs(hip_app(), machine, MIN(machine->gpus, 2));
 }
 
 TEST(the_systems_rocr_runs_too)
@@ -110,7 +111,8 @@ TEST(every_driver_runs_rocr)
 					       "mainline-next", "dkms-1.18",	"dkms-1.23" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
-		output_on(text_of("mi210 --driver %s", drivers[i]), text_of("%s --copies", hsa_app()));
+		output_on(text_of("mi210 --driver %s", drivers[i]),
+			  text_of("%s --copies", hsa_app()));
 }
 
 TEST(threads_forks_and_early_exits_are_harmless)

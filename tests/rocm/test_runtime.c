@@ -66,9 +66,9 @@ TEST(queue_errors_reach_the_callback)
 static hsa_status_t exit_on_fault(const hsa_amd_event_t *event, void *data unused_arg)
 {
 	_exit(event->event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT ||
-			      event->memory_fault.virtual_address != 0x123456789000 ?
-		      1 :
-		      42);
+			      event->memory_fault.virtual_address != 0x123456789000
+		      ? 1
+		      : 42);
 }
 
 static int fault(void *context unused_arg)

@@ -14,7 +14,8 @@ static const char *name_of_target(uint32_t target)
 
 void raw_load_kernels(struct raw_queue *queue, const char *path)
 {
-	const char *file = read_whole_file(path ?: kernels_path(name_of_target(queue->target)), NULL);
+	const char *file =
+		read_whole_file(path ?: kernels_path(name_of_target(queue->target)), NULL);
 	const Elf64_Ehdr *header = (const void *)file;
 	const Elf64_Phdr *segments = (const void *)(file + header->e_phoff);
 	size_t size = 0;

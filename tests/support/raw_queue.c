@@ -30,10 +30,10 @@ struct raw_buffer {
 	uint64_t handle;
 };
 
-#define must_ioctl(queue, request, args)                                \
-	do {                                                            \
-		if (ioctl((queue)->kfd, request, args))                 \
-			fail_msg(#request ": %s", strerror(errno));     \
+#define must_ioctl(queue, request, args)                            \
+	do {                                                        \
+		if (ioctl((queue)->kfd, request, args))             \
+			fail_msg(#request ": %s", strerror(errno)); \
 	} while (0)
 
 void *raw_alloc(struct raw_queue *queue, size_t size)
@@ -55,7 +55,8 @@ void *raw_alloc(struct raw_queue *queue, size_t size)
 	must_ioctl(queue, KFD_IOC_MAP_MEMORY, &map);
 	if (array_reserve(queue->buffers, queue->buffer_capacity, queue->buffer_count + 1))
 		abort();
-	queue->buffers[queue->buffer_count++] = (struct raw_buffer){ memory, alloc.size, map.handle };
+	queue->buffers[queue->buffer_count++] =
+		(struct raw_buffer){ memory, alloc.size, map.handle };
 	return memory;
 }
 
@@ -206,8 +207,8 @@ int raw_queue_create(struct raw_queue *queue)
 	within = queue->args.doorbell_offset % DOORBELL_BYTES;
 	queue->id = queue->args.queue_id;
 	queue->doorbell_id = within / sizeof(uint64_t);
-	queue->doorbells = mmap(NULL, DOORBELL_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, queue->kfd,
-				(off_t)(queue->args.doorbell_offset - within));
+	queue->doorbells = mmap(NULL, DOORBELL_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
+				queue->kfd, (off_t)(queue->args.doorbell_offset - within));
 	assert_ptr_not_equal(queue->doorbells, MAP_FAILED);
 	return 0;
 }
@@ -279,13 +280,25 @@ uint64_t raw_send_packet(struct raw_queue *queue, const uint32_t packet[16])
 
 uint64_t raw_send_dispatch(struct raw_queue *queue, const struct raw_dispatch *dispatch)
 {
-	enum { DISPATCH = 2, BARRIER = 1 << 8, EXTENDED = 3, DIMENSIONS = 3 };
+	enum {
+		DISPATCH = 2,
+		BARRIER = 1 << 8,
+		EXTENDED = 3,
+		DIMENSIONS = 3
+	};
 	uint32_t size[] = { dispatch->workgroup[0] ?: 256, dispatch->workgroup[1] ?: 1,
 			    dispatch->workgroup[2] ?: 1 };
-	uint32_t grid[] = { dispatch->grid[0] ?: 1, dispatch->grid[1] ?: 1, dispatch->grid[2] ?: 1 };
+	uint32_t grid[] = { dispatch->grid[0] ?: 1, dispatch->grid[1] ?: 1,
+			    dispatch->grid[2] ?: 1 };
 	uint32_t packet[16] = {
-		DISPATCH | BARRIER | DIMENSIONS << 16, size[0] | size[1] << 16, size[2],
-		grid[0], grid[1], grid[2], 0, dispatch->lds_bytes,
+		DISPATCH | BARRIER | DIMENSIONS << 16,
+		size[0] | size[1] << 16,
+		size[2],
+		grid[0],
+		grid[1],
+		grid[2],
+		0,
+		dispatch->lds_bytes,
 	};
 
 	memcpy(&packet[8], &dispatch->kernel, sizeof(dispatch->kernel));

@@ -36,7 +36,8 @@ struct raw_queue {
 struct raw_queue *raw_queue_open(unsigned int gpu);
 void raw_queue_close(struct raw_queue *queue);
 
-/* The same in two steps, between which queue->args may be changed. Returns 0 or a negative errno. */
+/* The same in two steps, between which queue->args may be changed. Returns 0 or a negative errno.
+ */
 struct raw_queue *raw_queue_prepare(unsigned int gpu, enum kfd_queue_type type);
 int raw_queue_create(struct raw_queue *queue);
 

@@ -21,14 +21,14 @@ bool have_hip(void);
 bool rocr_knows(const char *machine);
 
 /* These skip the test, saying why. */
-#define need_rocr(version)                                                       \
-	do {                                                                     \
-		if (rocr_version() < (version))                                  \
+#define need_rocr(version)                                                     \
+	do {                                                                   \
+		if (rocr_version() < (version))                                \
 			skip_because("needs a newer ROCm than the one found"); \
 	} while (0)
-#define need_hip()                                \
-	do {                                      \
-		if (!have_hip())                  \
+#define need_hip()                                 \
+	do {                                       \
+		if (!have_hip())                   \
 			skip_because("needs HIP"); \
 	} while (0)
 

@@ -54,7 +54,8 @@ static void remember(const struct fakekfd_dispatch *dispatch, void *context)
 	seen->kernel = seen->arguments = NULL;
 }
 
-const struct fakekfd_dispatch *observe_dispatch(struct raw_queue *queue, struct raw_dispatch dispatch)
+const struct fakekfd_dispatch *observe_dispatch(struct raw_queue *queue,
+						struct raw_dispatch dispatch)
 {
 	static struct fakekfd_dispatch seen;
 

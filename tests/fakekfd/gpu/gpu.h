@@ -12,7 +12,8 @@
 #define UNMAPPED 0x123456789000
 
 /* Expands to an array of dwords and its length. */
-#define WORDS(...) (const uint32_t[]){ __VA_ARGS__ }, ARRAY_SIZE(((const uint32_t[]){ __VA_ARGS__ }))
+#define WORDS(...) \
+	(const uint32_t[]){ __VA_ARGS__ }, ARRAY_SIZE(((const uint32_t[]){ __VA_ARGS__ }))
 
 /* Resets the fake and gives a queue on its first GPU, which lasts until the next of these calls. */
 struct raw_queue *fresh_queue(const char *machine);
@@ -30,4 +31,5 @@ void assert_blocked(struct raw_queue *queue);
 
 /* Dispatches saxpy, and gives what its body was told. That lasts until the next call. */
 #define observe(queue, ...) observe_dispatch(queue, (struct raw_dispatch){ __VA_ARGS__ })
-const struct fakekfd_dispatch *observe_dispatch(struct raw_queue *queue, struct raw_dispatch dispatch);
+const struct fakekfd_dispatch *observe_dispatch(struct raw_queue *queue,
+						struct raw_dispatch dispatch);

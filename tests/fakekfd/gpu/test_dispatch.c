@@ -78,7 +78,8 @@ TEST(random_grids_have_the_right_waves_on_each_cu)
 		deal_slowly(&dispatch, expected, ARRAY_SIZE(expected));
 		seen = observe_dispatch(queue, dispatch);
 		for (size_t cu = 0; cu < ARRAY_SIZE(expected); total += expected[cu++])
-			assert_int_equal(cu < seen->cu_count ? seen->cus[cu].waves : 0, expected[cu]);
+			assert_int_equal(cu < seen->cu_count ? seen->cus[cu].waves : 0,
+					 expected[cu]);
 		assert_int_equal(seen->waves, total);
 	}
 }
@@ -93,7 +94,8 @@ TEST(extended_packets_run_only_on_gfx1250)
 	assert_int_equal(seen->waves, 640 * 6 * 5 / 32);
 
 	queue = fresh_queue("mi300x");
-	raw_dispatch(queue, .kernel = raw_kernel(queue, "saxpy"), .grid = { 256 }, .extended = true);
+	raw_dispatch(queue, .kernel = raw_kernel(queue, "saxpy"), .grid = { 256 },
+		     .extended = true);
 	assert_queue_error(queue, "vendor packet format 3");
 }
 
@@ -106,8 +108,9 @@ TEST(an_extended_packet_has_clusters_and_a_dependency)
 
 	signal[1] = 1;
 	/* 1000 x 2 x 1 clusters of 4 x 1 x 3 workgroups of 64 */
-	raw_send_packet(queue, (uint32_t[16]){ 0x03030000, 0x00010040, 1, 1000, 0x00010002, 0x030104,
-					       0, 0, ADDRESS(kernel), 0, 0, ADDRESS(signal) });
+	raw_send_packet(queue,
+			(uint32_t[16]){ 0x03030000, 0x00010040, 1, 1000, 0x00010002, 0x030104, 0, 0,
+					ADDRESS(kernel), 0, 0, ADDRESS(signal) });
 	assert_blocked(queue);
 	assert_int_equal(raw_activity(queue).dispatches, 1);
 	__atomic_store_n(&signal[1], 0, __ATOMIC_RELEASE);

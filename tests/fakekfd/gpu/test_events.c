@@ -31,7 +31,8 @@ static enum kfd_wait_result wait_for(struct kfd_event_data *events, uint32_t cou
 
 static bool is_set(uint32_t id)
 {
-	return wait_for(&(struct kfd_event_data){ .event_id = id }, 1, false, 0) == KFD_WAIT_COMPLETE;
+	return wait_for(&(struct kfd_event_data){ .event_id = id }, 1, false, 0) ==
+	       KFD_WAIT_COMPLETE;
 }
 
 TEST(events_reset_by_themselves_or_by_hand)

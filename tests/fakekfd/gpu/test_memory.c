@@ -26,7 +26,8 @@ static int change_mapping(const struct raw_queue *queue, unsigned long request, 
 static struct kfd_alloc_args map_new(const struct raw_queue *queue, uint64_t address, uint64_t size,
 				     uint32_t flags, const void *user_pointer)
 {
-	struct kfd_alloc_args args = { address, size, 0, (uintptr_t)user_pointer, queue->gpu_id, flags };
+	struct kfd_alloc_args args = { address,	      size, 0, (uintptr_t)user_pointer,
+				       queue->gpu_id, flags };
 
 	assert_int_equal(kfd_call(queue, KFD_IOC_ALLOC_MEMORY, &args), 0);
 	assert_int_equal(change_mapping(queue, KFD_IOC_MAP_MEMORY, args.handle), 0);
@@ -106,8 +107,8 @@ TEST(mappings_do_not_overlap_or_leave_a_queue)
 	args.address += PAGE;
 	assert_int_equal(kfd_call(queue, KFD_IOC_ALLOC_MEMORY, &args), 0);
 	assert_int_equal(change_mapping(queue, KFD_IOC_MAP_MEMORY, args.handle), EINVAL);
-	assert_int_equal(change_mapping(queue, KFD_IOC_UNMAP_MEMORY, raw_handle(queue, queue->ring)),
-			 EBUSY);
+	assert_int_equal(
+		change_mapping(queue, KFD_IOC_UNMAP_MEMORY, raw_handle(queue, queue->ring)), EBUSY);
 }
 
 TEST(copies_cross_adjoining_allocations_of_any_kind)

@@ -13,9 +13,9 @@
 #define CALL(buffer, dwords) 0xc0023f00, ADDRESS(buffer), 1 << 23 | (dwords)
 #define ADD_ONE(to) 0xc0071e00, 0x0f, ADDRESS(to), 1, 0, 0, 0, 0
 
-#define run(queue, ...)                                                        \
-	do {                                                                   \
-		struct kfdprof_error error_;                                   \
+#define run(queue, ...)                                                             \
+	do {                                                                        \
+		struct kfdprof_error error_;                                        \
 		assert_ok(raw_run_pm4(queue, WORDS(__VA_ARGS__), &error_), error_); \
 	} while (0)
 
@@ -101,7 +101,8 @@ TEST(predicates_reach_into_nested_buffers)
 {
 	struct raw_queue *queue = fresh_queue("mi300a");
 	uint32_t *count = raw_alloc(queue, PAGE);
-	uint32_t *inner = place(queue, WORDS(ADD_ONE(&count[0]), ON_XCCS(0x6, 9), ADD_ONE(&count[1])));
+	uint32_t *inner =
+		place(queue, WORDS(ADD_ONE(&count[0]), ON_XCCS(0x6, 9), ADD_ONE(&count[1])));
 
 	/* The last predicate overruns the buffer, as ROCr 6.3's does. */
 	run(queue, ON_XCCS(0x3, 4), CALL(inner, 20), ADD_ONE(&count[2]), ON_XCCS(0xc0, 4),
@@ -130,10 +131,9 @@ TEST(rocrs_sample_flush_runs)
 	data[0] = 0x1122334455;
 	data[4] = 0xabcdef0123456789;
 	start(queue, WORDS(ON_XCCS(1, 100), 0xc0071e00, 39, ADDRESS(data), 0, 0x80000000, 0, 0, 0,
-			   0xc0044000, 0x00110206, 0, 0, ADDRESS(&data[1]),
-			   0xc0053c00, 0x13, ADDRESS(&data[2]), 3, 0xffffffff, 0x80000004,
-			   0xc0055000, 0x60300000, ADDRESS(&data[4]), ADDRESS(&data[3]), 7,
-			   WRITE(&data[2], 0)));
+			   0xc0044000, 0x00110206, 0, 0, ADDRESS(&data[1]), 0xc0053c00, 0x13,
+			   ADDRESS(&data[2]), 3, 0xffffffff, 0x80000004, 0xc0055000, 0x60300000,
+			   ADDRESS(&data[4]), ADDRESS(&data[3]), 7, WRITE(&data[2], 0)));
 	assert_blocked(queue);
 	run(other, WRITE(&data[2], 3));
 	raw_finish(queue);
@@ -146,12 +146,12 @@ TEST(data_moves_between_all_places)
 	struct raw_queue *queue = fresh_queue("rx9070xt");
 	uint64_t *data = raw_alloc(queue, PAGE), before = monotonic_ns() / 10;
 
-	run(queue, 0xc0044000, 0x10005, 1, 2, SCRATCH_REG, 0, /* immediate to two registers */
+	run(queue, 0xc0044000, 0x10005, 1, 2, SCRATCH_REG, 0,	    /* immediate to two registers */
 	    0xc0044000, 0x10204, SCRATCH_REG, 0, ADDRESS(&data[0]), /* to memory */
-	    0xc0044000, 0x501, ADDRESS(&data[0]), ADDRESS(&data[1]), /* one word of it */
+	    0xc0044000, 0x501, ADDRESS(&data[0]), ADDRESS(&data[1]),	 /* one word of it */
 	    0xc0055000, 0x40300000, 0x01020304, 0, ADDRESS(&data[2]), 8, /* a fill */
-	    0xc0064900, 0x514, 2 << 29, ADDRESS(&data[3]), 5, 6, 0, /* a release */
-	    0xc0044000, 0x10509, 0, 0, ADDRESS(&data[4])); /* the clock */
+	    0xc0064900, 0x514, 2 << 29, ADDRESS(&data[3]), 5, 6, 0,	 /* a release */
+	    0xc0044000, 0x10509, 0, 0, ADDRESS(&data[4]));		 /* the clock */
 	assert_memory_equal(data, ((uint64_t[]){ 0x200000001, 1, 0x0102030401020304, 0x600000005 }),
 			    32);
 	assert_in_range(data[4], before, monotonic_ns() / 10);
@@ -192,7 +192,8 @@ TEST(bad_packets_are_queue_errors)
 	struct raw_queue *queue = fresh_queue("mi300x");
 	uint32_t *word = raw_alloc(queue, PAGE), *loop = raw_alloc(queue, PAGE);
 
-	assert_refused("unknown PM4 packet 0xc0031500", WORDS(0xc0031500, 1, 1, 1, 1, WRITE(word, 1)));
+	assert_refused("unknown PM4 packet 0xc0031500",
+		       WORDS(0xc0031500, 1, 1, 1, 1, WRITE(word, 1)));
 	assert_refused("unknown PM4 packet 0000000000", WORDS(0));
 	assert_refused("too short", WORDS(0xc0004000, 0));
 	assert_refused("past the end", WORDS(0xc0044000, 0));

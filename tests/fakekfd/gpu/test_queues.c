@@ -18,7 +18,8 @@
 
 TEST(create_queue_checks_what_the_kernel_checks)
 {
-	struct raw_queue *first = fresh_queue("mi300x"), *queue = raw_queue_prepare(0, KFD_QUEUE_AQL);
+	struct raw_queue *first = fresh_queue("mi300x"),
+			 *queue = raw_queue_prepare(0, KFD_QUEUE_AQL);
 
 	assert_refused(queue, ring_size = 3 * PAGE, -EINVAL);
 	assert_refused(queue, ring_size /= 2, -EINVAL);
@@ -49,8 +50,8 @@ TEST(create_queue_checks_what_the_kernel_checks)
 TEST(a_queue_at_zero_percent_rests)
 {
 	struct raw_queue *queue = fresh_queue("mi210");
-	struct kfd_update_queue_args update = { (uintptr_t)queue->ring, queue->id, RAW_RING_BYTES, 0,
-						0 };
+	struct kfd_update_queue_args update = { (uintptr_t)queue->ring, queue->id, RAW_RING_BYTES,
+						0, 0 };
 
 	assert_int_equal(kfd_call(queue, KFD_IOC_UPDATE_QUEUE, &update), 0);
 	raw_send_packet(queue, (uint32_t[16]){ BARRIER_AND });
@@ -179,9 +180,9 @@ TEST(sdma_polls_copies_fills_and_signals)
 	data[5] = 1;
 	raw_send_words(queue, WORDS(0xb0000008, ADDRESS(data), 1, 0xff, 0, /* until it is 1 */
 				    0x1, 2, 0, ADDRESS(&data[1]), ADDRESS(&data[2]), /* 3 bytes */
-				    0x00020000, 0xdead, 0xdead, /* padding */
-				    0x8000000b, ADDRESS(&data[3]), 0xa1b2c3d4, 4, /* 2 dwords */
-				    0x5, ADDRESS(&data[4]), 9, /* a fence */
+				    0x00020000, 0xdead, 0xdead,			     /* padding */
+				    0x8000000b, ADDRESS(&data[3]), 0xa1b2c3d4, 4,    /* 2 dwords */
+				    0x5, ADDRESS(&data[4]), 9,			     /* a fence */
 				    47 << 25 | 10, ADDRESS(&data[5]), ~0U, ~0U, 0, 0, 0, /* -1 */
 				    0x20d, ADDRESS(&data[6]))); /* the clock */
 	assert_blocked(queue);
