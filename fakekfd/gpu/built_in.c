@@ -22,11 +22,34 @@ static enum fk_step rocr_copy_misaligned(struct fk_queue *queue, const void *arg
 	return fk_done_if(fk_queue_copy(queue, bounds[1], bounds[0], bounds[4] - bounds[0]));
 }
 
+/*
+ * ROCr 6.3 clears the two halves of a new PC sample buffer with a count of bytes where dwords are
+ * due. The header just before them gives the slip away, and the neighbours are spared.
+ */
+static bool overruns_sample_buffer(const struct fk_queue *queue, uint64_t start, uint64_t size)
+{
+	enum {
+		HEADER_BYTES = 64,
+		RECORD_BYTES = 64,
+		RECORDS = 2,
+		WATERMARK = 5
+	};
+	const uint32_t *header =
+		fk_gpu_memory(queue->device->gpu, start - HEADER_BYTES, HEADER_BYTES);
+
+	return header && size == UINT64_C(4) * 2 * RECORD_BYTES * header[RECORDS] &&
+	       header[WATERMARK] == UINT64_C(4) * header[RECORDS] / 5;
+}
+
 static enum fk_step rocr_fill(struct fk_queue *queue, const void *arguments)
 {
 	const uint64_t *bounds = arguments;
+	uint64_t size = bounds[2] - bounds[0];
+	uint32_t value = bounds[3];
 
-	return fk_done_if(fk_queue_fill(queue, bounds[0], bounds[2] - bounds[0], &bounds[3], 4));
+	if (!value && overruns_sample_buffer(queue, bounds[0] & ~UINT64_C(3), size))
+		size /= 4;
+	return fk_done_if(fk_queue_fill(queue, bounds[0], size, &value, sizeof(value)));
 }
 
 /* They have no names. What tells them apart is how many scalar loads they begin with. */

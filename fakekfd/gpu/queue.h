@@ -102,7 +102,7 @@ enum fk_step fk_pm4_step(struct fk_queue *queue);
 enum fk_step fk_sdma_step(struct fk_queue *queue);
 
 /* Runs one PM4 packet that lies outside any indirect buffer, and all that it leads to. */
-enum fk_step fk_pm4_run(struct fk_queue *queue, const uint32_t *packet, uint32_t dwords);
+enum fk_step fk_pm4_run(struct fk_queue *queue, const uint32_t *words, uint32_t dwords);
 
 /* Halts the queue with a message, and tells its runtime. Returns FK_BLOCKED. */
 printf_like(3, 4) enum fk_step

@@ -15,7 +15,7 @@
 #define INSTANCES 64
 #define SLOT_BITS 12
 #define SLOTS (1U << SLOT_BITS)
-#define SPREADS_PER_XCC 512
+#define SPREADS (512 * FK_MAX_XCCS)
 
 typedef uint32_t spread[FK_MAX_SES][FK_MAX_SAS][INSTANCES];
 
@@ -30,7 +30,7 @@ struct fk_register_file {
 	uint32_t spreads_used;
 	uint32_t keys[SLOTS]; /* a hash table of 1 + the address */
 	struct cell cells[SLOTS][FK_MAX_XCCS];
-	spread spreads[];
+	spread spreads[SPREADS];
 };
 
 /* A half-open range of one coordinate. */
@@ -121,7 +121,7 @@ static bool write_file(struct fk_register_file *file, const struct fk_register_a
 		return true;
 	}
 	if (!cell->spread) {
-		if (file->spreads_used == SPREADS_PER_XCC * access->gpu->xcc_count)
+		if (file->spreads_used == SPREADS)
 			return false;
 		cell->spread = ++file->spreads_used;
 	}

@@ -19,10 +19,12 @@ static const struct machine {
 	{ "rx9070xt", "gfx1201", 1, 1, 64 },
 };
 
-#define for_each_known_machine(machine)                                                           \
-	for (const struct machine *machine = machines; machine < machines + ARRAY_SIZE(machines); \
-	     machine++)                                                                           \
-		if (rocr_knows(machine->name))
+static const struct machine *next_known(const struct machine *machine)
+{
+	while (machine < machines + ARRAY_SIZE(machines) && !rocr_knows(machine->name))
+		machine++;
+	return machine < machines + ARRAY_SIZE(machines) ? machine : NULL;
+}
 
 static unsigned int occurrences(const char *text, const char *part)
 {
@@ -61,8 +63,7 @@ static const char *repeated_on(const char *machine, const char *command)
 
 TEST(rocminfo_describes_every_gpu)
 {
-	for_each_known_machine(machine)
-	{
+	for (const struct machine *machine = machines; machine; machine = next_known(machine + 1)) {
 		const char *report =
 			repeated_on(machine->name, on_rocm(required_env("TEST_ROCMINFO")));
 
@@ -75,7 +76,7 @@ TEST(rocminfo_describes_every_gpu)
 
 TEST(rocm_smi_lists_every_card)
 {
-	for_each_known_machine(machine)
+	for (const struct machine *machine = machines; machine; machine = next_known(machine + 1))
 		assert_true(occurrences(repeated_on(machine->name, "rocm-smi --showbus"),
 					"PCI Bus: 000") >= machine->cards);
 }
@@ -89,7 +90,8 @@ static void assert_app_runs(const char *app, const struct machine *machine, unsi
 
 TEST(an_hsa_program_runs_on_every_gpu)
 {
-	for_each_known_machine(machine) assert_app_runs(hsa_app(), machine, machine->gpus);
+	for (const struct machine *machine = machines; machine; machine = next_known(machine + 1))
+		assert_app_runs(hsa_app(), machine, machine->gpus);
 	need_rocr(ROCR_OF_ROCM_6_3);
 }
 
@@ -97,7 +99,8 @@ TEST(an_hsa_program_runs_on_every_gpu)
 TEST(a_hip_program_runs_on_every_machine)
 {
 	need_hip();
-	for_each_known_machine(machine) assert_app_runs(hip_app(), machine, MIN(machine->gpus, 2));
+	for (const struct machine *machine = machines; machine; machine = next_known(machine + 1))
+		assert_app_runs(hip_app(), machine, MIN(machine->gpus, 2));
 }
 
 TEST(the_systems_rocr_runs_too)
