@@ -44,9 +44,7 @@ static struct fk_register_access open_access(struct fk_registers *registers, uns
 
 	if (unlikely(!registers->file)) {
 		registers->file =
-			fk_gpu_area(gpu, FK_AREA_GPU,
-				    sizeof(*registers->file) +
-					    sizeof(spread) * SPREADS_PER_XCC * gpu->xcc_count);
+		registers->file = fk_gpu_area(gpu, FK_AREA_GPU, sizeof(*registers->file));
 		fk_gpu_lock(gpu);
 		fk_hw_enter(gpu);
 	}

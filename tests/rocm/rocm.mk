@@ -34,9 +34,12 @@ TEST_ENV  += TEST_ROCM='$(ROCM)' TEST_ROCR='$(ROCR_FILE)' TEST_HIP='$(HIP_LIBRAR
 	TEST_ROCM_RUN='$(ROCM_RUN)' TEST_ROCMINFO='$(ROCMINFO)'
 
 # Another ROCm means linking again.
-ROCM_STAMP := $(BUILD)/rocm-$(firstword $(shell echo '$(ROCM)' | cksum))
+ROCM_STAMP := $(BUILD)/rocm-in-use
+ifneq ($(file <$(ROCM_STAMP)),ROCM=$(ROCM))
+.PHONY: $(ROCM_STAMP)
+endif
 $(ROCM_STAMP):
-	@mkdir -p $(@D) && rm -f $(BUILD)/rocm-* && touch $@
+	@mkdir -p $(@D) && echo 'ROCM=$(ROCM)' >$@
 $(ALL_TESTS) $(BENCHES): $(ROCM_STAMP)
 
 $(BUILD)/tests/rocm/% $(BUILD)/tests/rocm7/%: private TEST_LIBS += $(ROCR_LIBS)
