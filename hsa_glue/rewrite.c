@@ -274,7 +274,8 @@ __attribute__((noinline)) static void rewrite_slowly(const void *packets, uint64
 	kh_inside_rewriter = was_inside;
 	/* One call: if the hardware queue is full, ROCr can hold back only one batch. */
 	if (rewritten)
-		writer(rewriter->output, rewriter->output_count);
+		kh_throttle_write(&rewriter->throttle, rewriter->output, rewriter->output_count,
+				  first_index, writer);
 	else
 		writer(packets, count);
 }
@@ -303,8 +304,10 @@ static bool passes_through(struct kfdprof_hsa_rewriter *rewriter, const union kh
 void kfdprof_hsa_rewrite(const void *packets, uint64_t count, uint64_t first_index, void *rewriter,
 			 kfdprof_hsa_packet_writer writer)
 {
-	if (passes_through(rewriter, packets, count))
-		writer(packets, count);
+	struct kfdprof_hsa_rewriter *own = rewriter;
+
+	if (passes_through(own, packets, count))
+		kh_throttle_write(&own->throttle, packets, count, first_index, writer);
 	else
-		rewrite_slowly(packets, count, first_index, rewriter, writer);
+		rewrite_slowly(packets, count, first_index, own, writer);
 }

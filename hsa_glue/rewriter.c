@@ -58,6 +58,7 @@ int kh_rewriter_create(struct kh_agent *agent, hsa_queue_t *queue, bool hooked,
 	rewriter->hooked = hooked;
 	rewriter->doorbell_id = doorbell_id(queue);
 	rewriter->references = 1;
+	kh_throttle_init(&rewriter->throttle, queue);
 	pthread_mutex_init(&rewriter->submitting, NULL);
 	pthread_mutex_init(&rewriter->lock, NULL);
 	pthread_cond_init(&rewriter->work, NULL);
@@ -100,6 +101,7 @@ void kh_rewriter_forget_queue(struct kfdprof_hsa_rewriter *rewriter)
 {
 	/* Once the queue has gone, a finished kernel's last streams would never run. */
 	kh_worker_flush(rewriter, NULL, 0);
+	rewriter->throttle.cancelled = true;
 
 	hold_lock(&rewriter->agent->hsa->lock);
 	rewriter->queue = NULL;
@@ -130,6 +132,7 @@ static void drop(struct kfdprof_hsa_rewriter *rewriter)
 	if (!last)
 		return;
 	kh_worker_free(rewriter);
+	kh_throttle_free(&rewriter->throttle);
 	free(rewriter->output);
 	free(rewriter);
 }
@@ -148,6 +151,7 @@ void kh_rewriters_retire(struct kfdprof_hsa *hsa)
 
 	TAILQ_FOREACH(rewriter, &hsa->rewriters, link)
 	{
+		rewriter->throttle.cancelled = true;
 		pthread_mutex_lock(&rewriter->submitting);
 		rewriter->retired = true;
 		pthread_mutex_unlock(&rewriter->submitting);

@@ -19,6 +19,7 @@
 
 #include "hsa_glue/aql.h"
 #include "hsa_glue/binding.h"
+#include "hsa_glue/throttle.h"
 
 #define KH_KERNEL_CACHE_BITS 8
 
@@ -52,6 +53,7 @@ struct kh_cached_kernel {
 struct kfdprof_hsa_rewriter {
 	/* The submitting thread's. */
 	uint64_t idle_epoch; /* no context ran on the agent in this epoch */
+	struct kh_throttle throttle;
 	struct kh_cached_kernel kernels[1 << KH_KERNEL_CACHE_BITS];
 	union kh_packet *output;
 	size_t output_count;

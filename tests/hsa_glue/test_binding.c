@@ -33,7 +33,7 @@ static int list_agents(void)
 static const char *agents_on(const char *environment, const char *machine)
 {
 	struct outcome outcome = run_shell("ROCM_PATH='%s' %s fakekfd --machine %s -- %s list",
-					   required_env("TEST_ROCM"), environment, machine,
+					   getenv("TEST_ROCM") ?: "", environment, machine,
 					   build_path("tests/hsa_glue/test_binding"));
 
 	assert_exit(outcome, 0);

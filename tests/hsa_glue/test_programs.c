@@ -46,6 +46,18 @@ TEST(every_dispatch_is_seen_and_the_program_s_own_timing_is_kept)
 	}
 }
 
+TEST(a_program_that_outruns_the_gpu_loses_nothing)
+{
+	boot(.machine = "mi210");
+	for_each_hsa_app(program)
+	{
+		struct outcome got =
+			run_with(example(), "FAKEKFD_DURATIONS='*=20us'", *program, "-n 5000 -w 1");
+
+		assert_int_equal(occurrences(got.err, "work-items"), 5000);
+	}
+}
+
 TEST(it_chains_with_another_tool_in_either_order)
 {
 	const char *orders[] = { text_of("%s %s", example(), other_tool()),
@@ -99,6 +111,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_dispatch_is_seen_and_the_program_s_own_timing_is_kept),
+		cmocka_unit_test(a_program_that_outruns_the_gpu_loses_nothing),
 		cmocka_unit_test(it_chains_with_another_tool_in_either_order),
 		cmocka_unit_test(forking_or_exiting_with_work_in_flight_is_as_without_a_tool),
 		cmocka_unit_test(a_hip_program_is_seen),

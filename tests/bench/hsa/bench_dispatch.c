@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What a launch costs the application's thread, against a ROCr intercept queue with no handler. */
+/* What a launch costs the application's thread, against a bare ROCr intercept queue. */
 #include "tests/hsa_glue/live/live.h"
 
 #include <math.h>
@@ -9,6 +9,12 @@
 #define BATCH 500
 #define QUEUE_SIZE 4096
 #define ROUNDS 150
+
+static void pass_on(const void *packets, uint64_t count, uint64_t index unused_arg,
+		    void *data unused_arg, kfdprof_hsa_packet_writer writer)
+{
+	writer(packets, count);
+}
 
 /* A barrier holds the queue meanwhile, so that the fake's GPU is not part of the measurement. */
 static double time_batch(hsa_queue_t *queue, hsa_signal_t gate)
@@ -63,6 +69,10 @@ int main(void)
 	assert_ok(kfdprof_hsa_executable_frozen(hsa, gpus[0].executable.handle, &error), error);
 	add_interceptor(ours, kfdprof_hsa_rewrite, rewriter);
 
+	compare("passthrough_no_handler", 0,
+		"as the next, against a queue that has no handler at all", ours, bare,
+		new_context(2, LOG_TO(log)));
+	add_interceptor(bare, pass_on, NULL);
 	compare("passthrough", 1.1, "a dispatch while a context runs on another GPU", ours, bare,
 		new_context(2, LOG_TO(log)));
 	compare("passthrough_filtered", 1.1, "a dispatch that a context's expression rejects", ours,

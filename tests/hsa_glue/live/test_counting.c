@@ -16,7 +16,8 @@ static struct heard {
 	const char *name;
 } heard;
 
-static void on_counted(void *user unused_arg, const struct kfdprof_hsa_dispatch *dispatch unused_arg,
+static void on_counted(void *user unused_arg,
+		       const struct kfdprof_hsa_dispatch *dispatch unused_arg,
 		       const struct kfdprof_reading *reading)
 {
 	const struct kfdprof_plan_output *output = kfdprof_plan_output(reading->pass->plan, 0);
@@ -152,8 +153,8 @@ TEST(claiming_at_the_start_takes_every_gpu_or_none)
 	kfdprof_hsa_context_destroy(context);
 }
 
-static const struct kfdprof_pass *choose_first(void *passes,
-					       const struct kfdprof_hsa_dispatch *dispatch unused_arg)
+static const struct kfdprof_pass *
+choose_first(void *passes, const struct kfdprof_hsa_dispatch *dispatch unused_arg)
 {
 	return kfdprof_passes_at(passes, 0);
 }

@@ -158,6 +158,22 @@ TEST(a_full_hardware_queue_loses_and_reorders_nothing)
 	}
 }
 
+TEST(a_full_hardware_queue_is_survived_with_no_context_too)
+{
+	uint64_t before = activity_of(0).dispatches;
+	hsa_queue_t *queue = new_queue(0);
+	union kh_packet packet = kernel_packet(0, EMPTY, NO_SIGNAL);
+
+	packet.header |= 1 << HSA_PACKET_HEADER_BARRIER;
+	fakekfd_kernel_set_duration("empty", 50000);
+	for (int i = 0; i < 1000; i++)
+		send_packet(queue, packet);
+	drain(queue);
+	assert_int_equal(activity_of(0).dispatches - before, 1000);
+	fakekfd_kernel_reset();
+	check(hsa_queue_destroy(queue));
+}
+
 TEST(a_destroyed_queue_abandons_its_dispatches_and_frees_the_agent)
 {
 	struct log log = { 0 };
@@ -322,6 +338,7 @@ int main(void)
 		cmocka_unit_test(filters_choose_dispatches_and_ids_count_them_all),
 		cmocka_unit_test(bad_options_are_named),
 		cmocka_unit_test(a_full_hardware_queue_loses_and_reorders_nothing),
+		cmocka_unit_test(a_full_hardware_queue_is_survived_with_no_context_too),
 		cmocka_unit_test(a_destroyed_queue_abandons_its_dispatches_and_frees_the_agent),
 		cmocka_unit_test(the_cooperative_queue_is_watched_and_outlives_one_of_its_users),
 		cmocka_unit_test(code_objects_are_reported_as_they_come_and_go),
