@@ -71,6 +71,14 @@ void inject_warn(const char *format, ...)
 	dprintf(STDERR_FILENO, "kfdprof: process %d: %s\n", getpid(), text);
 }
 
+void inject_claimed(void *user unused_arg, const struct kfdprof_hsa_agent *agent,
+		    const struct kfdprof_claim_info *claim)
+{
+	if (claim->stable_power)
+		inject_warn("holding node %u at stable clocks (profile_standard) while collecting",
+			    kfdprof_gpu_info(agent->gpu)->node);
+}
+
 int inject_create_file(const char *name, struct kfdprof_error *error)
 {
 	auto_free char *path = NULL;

@@ -2,6 +2,7 @@
 /* The library that kfdprof has ROCr load into APP. Each command has a mode in a file of its own. */
 #pragma once
 
+#include <kfdprof/claim.h>
 #include <kfdprof/hsa_context.h>
 
 #include "common/api.h"
@@ -39,6 +40,10 @@ void inject_caveats(uint32_t caveats);
 /* A line on stderr. inject_fail() also makes kfdprof fail; APP runs on. */
 printf_like(1, 2) void inject_warn(const char *format, ...);
 #define inject_fail(...) (inject_warn(__VA_ARGS__), inject_report(RUN_REPORT_FAILED))
+
+/* A context's `claimed` callback: says what the claim changed on the machine. */
+void inject_claimed(void *user, const struct kfdprof_hsa_agent *agent,
+		    const struct kfdprof_claim_info *claim);
 
 /*
  * Creates PID_@name in the output folder, inject_setting("DIRECTORY"), and reports it as a file.

@@ -5,7 +5,7 @@
 
 #include <kfdprof/hsa_trace.h>
 
-#include "tools/inject/counters/filter.h"
+#include "tools/inject/filter.h"
 #include "tools/shared/csv.h"
 #include "tools/shared/output.h"
 #include "tools/shared/trace_report.h"
@@ -138,14 +138,6 @@ static void on_traced(void *user unused_arg, const struct kfdprof_hsa_agent *age
 	pthread_mutex_unlock(&lock);
 }
 
-static void on_claimed(void *user unused_arg, const struct kfdprof_hsa_agent *agent,
-		       const struct kfdprof_claim_info *claim)
-{
-	if (claim->stable_power)
-		inject_warn("holding node %u at stable clocks (profile_standard) while tracing",
-			    kfdprof_gpu_info(agent->gpu)->node);
-}
-
 static void on_failed(void *user unused_arg, const struct kfdprof_hsa_agent *agent,
 		      const struct kfdprof_error *error)
 {
@@ -174,7 +166,7 @@ static int create(struct kfdprof_hsa *hsa, struct kfdprof_hsa_context_opts *cont
 		.claim_flags = inject_number("CLAIM_FLAGS"),
 		.wait_ms = inject_number("WAIT_MS"),
 		.traced = on_traced,
-		.claimed = on_claimed,
+		.claimed = inject_claimed,
 		.failed = on_failed,
 	};
 

@@ -37,7 +37,7 @@ TEST(what_cannot_work_is_refused_before_the_program_runs)
 	assert_exit(run_counters("-e SQ_WAVES"), 2);
 	fake_set("mec_firmware=100");
 	assert_refused("-e SQ_WAVES", 1, "firmware");
-	assert_exit(run_counters("-e SQ_WAVES --force true"), 0);
+	assert_exit(run_counters("-e SQ_WAVES --force-firmware true"), 0);
 }
 
 TEST(a_machine_without_kfd_is_explained)

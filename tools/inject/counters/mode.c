@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "tools/inject/counters/filter.h"
+#include "tools/inject/filter.h"
 #include "tools/inject/counters/rows.h"
 #include "tools/shared/counter_options.h"
 
@@ -75,14 +75,6 @@ static void on_counted(void *user unused_arg, const struct kfdprof_hsa_dispatch 
 	counter_rows_write(dispatch, reading);
 }
 
-static void on_claimed(void *user unused_arg, const struct kfdprof_hsa_agent *agent,
-		       const struct kfdprof_claim_info *claim)
-{
-	if (claim->stable_power)
-		inject_warn("holding node %u at stable clocks (profile_standard) while counting",
-			    kfdprof_gpu_info(agent->gpu)->node);
-}
-
 static int read_groups(struct kfdprof_error *error)
 {
 	auto_free char *text = strdup(inject_setting("COUNTERS") ?: "");
@@ -134,7 +126,7 @@ static int create(struct kfdprof_hsa *hsa, struct kfdprof_hsa_context_opts *cont
 		.wait_ms = inject_number("WAIT_MS"),
 		.choose = choose,
 		.counted = on_counted,
-		.claimed = on_claimed,
+		.claimed = inject_claimed,
 		.failed = on_failed,
 	};
 	int err;

@@ -3,33 +3,28 @@
 #include <err.h>
 #include <sys/stat.h>
 
-#include <kfdprof/claim.h>
-
+#include "tools/kfdprof/claim_options.h"
 #include "tools/kfdprof/commands.h"
 #include "tools/kfdprof/counters/preflight.h"
 #include "tools/kfdprof/counters/summary.h"
 #include "tools/kfdprof/dry_run.h"
 #include "tools/kfdprof/launch.h"
 
-#define MAX_SECONDS 86400
-
 struct request {
 	struct launch launch;
 	struct name_list names, definitions;
 	const char *input;
 	bool multi_pass, dry_run;
-	uint32_t claim_flags;
-	uint64_t wait_seconds, kernel_timeout_seconds;
+	struct claim_options claim;
+	uint64_t kernel_timeout_ms;
 };
 
 enum {
 	OPTION_DEFS = 0x100,
 	OPTION_MULTI_PASS,
 	OPTION_DRY_RUN,
-	OPTION_WAIT,
 	OPTION_KERNEL_TIMEOUT,
 	OPTION_FORCE,
-	OPTION_LEAVE_POWER,
 };
 
 static const struct argp_option options[] = {
@@ -41,13 +36,10 @@ static const struct argp_option options[] = {
 	{ "multi-pass", OPTION_MULTI_PASS, NULL, 0, "Run APP as often as the counters need", 0 },
 	{ "dry-run", OPTION_DRY_RUN, NULL, 0, "Print the PM4 for the first GPU, and run nothing",
 	  0 },
-	{ "wait", OPTION_WAIT, "SECONDS", 0, "Wait this long for another collector (default: 10)",
+	{ "kernel-timeout", OPTION_KERNEL_TIMEOUT, "MS", 0,
+	  "Let a kernel hold up another this long before both run (default: 10000)", 0 },
+	{ "force-firmware", OPTION_FORCE, NULL, 0, "Count even with firmware that it can reset",
 	  0 },
-	{ "kernel-timeout", OPTION_KERNEL_TIMEOUT, "SECONDS", 0,
-	  "Let a kernel hold up another this long before both run (default: 10)", 0 },
-	{ "force", OPTION_FORCE, NULL, 0, "Count even with firmware that it can reset", 0 },
-	{ "leave-power", OPTION_LEAVE_POWER, NULL, 0,
-	  "Do not take stable clocks, though most counters then read 0 on a Radeon", 0 },
 	{},
 };
 
@@ -69,6 +61,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &request->launch;
+		state->child_inputs[1] = &request->claim;
 		return 0;
 	case 'e':
 		if (name_list_add(&request->names, arg, NAME_SEPARATORS, &error))
@@ -89,20 +82,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_DRY_RUN:
 		request->dry_run = true;
 		return 0;
-	case OPTION_WAIT:
-		request->wait_seconds = option_number(state, "--wait", arg, 0, MAX_SECONDS);
-		request->claim_flags &= ~KFDPROF_CLAIM_NO_WAIT;
-		request->claim_flags |= request->wait_seconds ? 0 : KFDPROF_CLAIM_NO_WAIT;
-		return 0;
 	case OPTION_KERNEL_TIMEOUT:
-		request->kernel_timeout_seconds =
-			option_number(state, "--kernel-timeout", arg, 1, MAX_SECONDS);
+		request->kernel_timeout_ms =
+			option_number(state, "--kernel-timeout", arg, 1, MAX_WAIT_MS);
 		return 0;
 	case OPTION_FORCE:
-		request->claim_flags |= KFDPROF_CLAIM_FORCE_FIRMWARE;
-		return 0;
-	case OPTION_LEAVE_POWER:
-		request->claim_flags &= ~KFDPROF_CLAIM_STABLE_POWER;
+		request->claim.flags |= KFDPROF_CLAIM_FORCE_FIRMWARE;
 		return 0;
 	case ARGP_KEY_END:
 		check_request(request, state);
@@ -204,9 +189,7 @@ static int run_jobs(struct request *request, const struct jobs *jobs)
 	launch.report = on_report;
 	launch.context = &summary;
 	set_definitions(&request->definitions);
-	launch_set_number("CLAIM_FLAGS", request->claim_flags);
-	launch_set_number("WAIT_MS", 1000 * request->wait_seconds);
-	launch_set_number("KERNEL_TIMEOUT_MS", 1000 * request->kernel_timeout_seconds);
+	launch_set_number("KERNEL_TIMEOUT_MS", request->kernel_timeout_ms);
 	for (const struct job *job = jobs->items; job < jobs->items + jobs->count; job++)
 		for (size_t pass = 0; pass < job->passes && !launch.interrupted && !launch.failed;
 		     pass++)
@@ -229,7 +212,7 @@ static int plan_and_run(struct request *request, struct jobs *jobs)
 		good = preflight_job(&jobs->items[i], defs, &gpus, request->multi_pass);
 	for (size_t i = 0; good && request->dry_run && i < jobs->count; i++)
 		print_streams(&jobs->items[i], defs, gpus.gpus[0]);
-	if (good && !request->dry_run && !(request->claim_flags & KFDPROF_CLAIM_FORCE_FIRMWARE))
+	if (good && !request->dry_run && !(request->claim.flags & KFDPROF_CLAIM_FORCE_FIRMWARE))
 		good = preflight_firmware(&gpus);
 	gpus_release(&gpus);
 	kfdprof_defs_destroy(defs);
@@ -240,7 +223,9 @@ static int plan_and_run(struct request *request, struct jobs *jobs)
 
 int command_counters(int argc, char **argv)
 {
-	static const struct argp_child children[] = { { .argp = &launch_argp }, {} };
+	static const struct argp_child children[] = { { .argp = &launch_argp },
+						      { .argp = &claim_argp },
+						      {} };
 	static const struct argp parser = {
 		.options = options,
 		.parser = parse_option,
@@ -250,7 +235,7 @@ int command_counters(int argc, char **argv)
 		       "Kernels run one at a time on each GPU.",
 		.children = children,
 	};
-	struct request request = { .claim_flags = KFDPROF_CLAIM_STABLE_POWER };
+	struct request request = {};
 	struct kfdprof_error error;
 	struct jobs jobs = {};
 	int status = EXIT_FAILURE;

@@ -3,7 +3,7 @@
 
 #include <err.h>
 
-#include <kfdprof/probe.h>
+#include <kfdprof/claim.h>
 
 #include "common/util.h"
 
@@ -144,20 +144,12 @@ bool preflight_job(struct job *job, struct kfdprof_defs *defs, const struct gpu_
 
 bool preflight_firmware(const struct gpu_selection *gpus)
 {
-	const struct kfdprof_verdict *verdict = NULL;
-	struct kfdprof_report *report;
-	bool all_refused = true;
+	struct kfdprof_error error = {};
 
-	if (kfdprof_probe(gpus->handle, &report, NULL))
-		return true;
-	for (size_t i = 0; all_refused && i < gpus->count; i++) {
-		verdict = kfdprof_report_feature(report, gpus->gpus[i], KFDPROF_FEATURE_COUNTERS);
-		all_refused = verdict->status == KFDPROF_STATUS_NO &&
-			      !strcmp(verdict->reason, kfdprof_reason(-ENOPKG));
-	}
-	if (verdict && all_refused)
-		warnx("cannot count (%s): %s; --force counts all the same", verdict->reason,
-		      verdict->detail);
-	kfdprof_report_destroy(report);
-	return !all_refused;
+	for (size_t i = 0; i < gpus->count; i++)
+		if (!kfdprof_counters_firmware_check(gpus->gpus[i], &error))
+			return true;
+	warnx("cannot count (%s): %s; --force-firmware counts all the same",
+	      kfdprof_reason(error.code), error.message);
+	return false;
 }

@@ -4,6 +4,7 @@
 
 #include <kfdprof/tracer.h>
 
+#include "tools/kfdprof/claim_options.h"
 #include "tools/kfdprof/commands.h"
 #include "tools/kfdprof/dry_run.h"
 #include "tools/kfdprof/launch.h"
@@ -11,14 +12,11 @@
 #include "tools/shared/options.h"
 #include "tools/shared/ranges.h"
 
-#define MAX_SECONDS 86400
-
 struct request {
 	struct launch launch;
 	struct kfdprof_trace_opts trace;
 	const char *iterations; /* NULL for all */
-	uint32_t claim_flags;
-	uint64_t wait_seconds;
+	struct claim_options claim;
 	bool serialize_all, dry_run;
 };
 
@@ -30,8 +28,6 @@ enum {
 	OPTION_ITERATIONS,
 	OPTION_SERIALIZE_ALL,
 	OPTION_DRY_RUN,
-	OPTION_WAIT,
-	OPTION_LEAVE_POWER,
 };
 
 static const struct argp_option options[] = {
@@ -50,10 +46,6 @@ static const struct argp_option options[] = {
 	  "Keep untraced kernels from running beside traced ones", 0 },
 	{ "dry-run", OPTION_DRY_RUN, NULL, 0, "Print the PM4 for the first GPU, and run nothing",
 	  0 },
-	{ "wait", OPTION_WAIT, "SECONDS", 0, "Wait this long for another collector (default: 10)",
-	  0 },
-	{ "leave-power", OPTION_LEAVE_POWER, NULL, 0,
-	  "Do not take stable clocks, though traces are then empty on a Radeon", 0 },
 	{},
 };
 
@@ -80,6 +72,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &request->launch;
+		state->child_inputs[1] = &request->claim;
 		return 0;
 	case OPTION_TARGET_CU:
 		trace->has_target_cu = strcasecmp(arg, "auto") != 0;
@@ -106,14 +99,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPTION_DRY_RUN:
 		request->dry_run = true;
-		return 0;
-	case OPTION_WAIT:
-		request->wait_seconds = option_number(state, "--wait", arg, 0, MAX_SECONDS);
-		request->claim_flags &= ~KFDPROF_CLAIM_NO_WAIT;
-		request->claim_flags |= request->wait_seconds ? 0 : KFDPROF_CLAIM_NO_WAIT;
-		return 0;
-	case OPTION_LEAVE_POWER:
-		request->claim_flags &= ~KFDPROF_CLAIM_STABLE_POWER;
 		return 0;
 	case ARGP_KEY_END:
 		if (!request->launch.command && !request->dry_run)
@@ -214,8 +199,6 @@ static int run(struct request *request, struct kfdprof *handle)
 	launch_set_number("SE_MASK", request->trace.se_mask);
 	launch_set_number("BUFFER_SIZE", request->trace.buffer_size);
 	launch_set_number("SERIALIZE_ALL", request->serialize_all);
-	launch_set_number("CLAIM_FLAGS", request->claim_flags);
-	launch_set_number("WAIT_MS", 1000 * request->wait_seconds);
 	launch_set("ITERATIONS", request->iterations);
 	status = launch_run(launch);
 	if (summary.count)
@@ -228,7 +211,9 @@ static int run(struct request *request, struct kfdprof *handle)
 
 int command_trace(int argc, char **argv)
 {
-	static const struct argp_child children[] = { { .argp = &launch_argp }, {} };
+	static const struct argp_child children[] = { { .argp = &launch_argp },
+						      { .argp = &claim_argp },
+						      {} };
 	static const struct argp parser = {
 		.options = options,
 		.parser = parse_option,
@@ -241,7 +226,6 @@ int command_trace(int argc, char **argv)
 	struct request request = {
 		.trace.size = sizeof(request.trace),
 		.iterations = "1",
-		.claim_flags = KFDPROF_CLAIM_STABLE_POWER,
 	};
 	struct gpu_selection gpus;
 	int status;

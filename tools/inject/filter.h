@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which dispatches a job of an input file wants. */
+/* Which dispatches are wanted, by the settings INCLUDE, EXCLUDE and ITERATIONS. */
 #pragma once
 
 #include <regex.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tools/inject/counters/filter.h"
+#include "tools/inject/filter.h"
 
 static int read_pattern(struct pattern *pattern, const char *key)
 {
@@ -15,7 +15,7 @@ int kernel_filter_init(struct kernel_filter *filter, struct kfdprof_error *error
 		read_pattern(&filter->exclude, "EXCLUDE") ?:
 		ranges_add(&filter->iterations, inject_setting("ITERATIONS") ?: "");
 
-	return err ? failure(error, err, "cannot set up the job's choice of kernels") : 0;
+	return err ? failure(error, err, "cannot set up the choice of kernels") : 0;
 }
 
 void kernel_filter_free(struct kernel_filter *filter)
