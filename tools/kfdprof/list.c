@@ -6,8 +6,7 @@
 
 #include "common/util.h"
 #include "tools/kfdprof/commands.h"
-#include "tools/shared/counter_options.h"
-#include "tools/shared/options.h"
+#include "tools/kfdprof/verify_defs.h"
 #include "tools/shared/table.h"
 
 struct request {
@@ -201,15 +200,6 @@ static void print_gpu(struct json_object *report, const struct gpu_selection *gp
 		print_counters(json_object_object_get(report, "counters"));
 }
 
-static bool is_first_of_its_kind(const struct gpu_selection *gpus, size_t index)
-{
-	for (size_t i = 0; i < index; i++)
-		if (kfdprof_gpu_info(gpus->gpus[i])->target ==
-		    kfdprof_gpu_info(gpus->gpus[index])->target)
-			return false;
-	return true;
-}
-
 /* Returns whether anything was listed. */
 static bool list(const struct request *request, struct kfdprof_defs *defs,
 		 const struct gpu_selection *gpus)
@@ -221,7 +211,7 @@ static bool list(const struct request *request, struct kfdprof_defs *defs,
 	for (size_t i = 0; i < gpus->count; i++) {
 		struct json_object *report;
 
-		if (!request->json && !is_first_of_its_kind(gpus, i))
+		if (!request->json && !gpus_first_of_kind(gpus, i))
 			continue;
 		report = describe_gpu(gpus->gpus[i], defs, request->pattern);
 		json_object_array_add(reports, report);
@@ -257,6 +247,7 @@ int command_list(int argc, char **argv)
 	argp_parse(&parser, argc, argv, 0, NULL, &request);
 	defs = counter_defs_load(&request.definitions);
 	gpus = gpus_select(request.gpus);
+	counter_defs_verify(defs, &request.definitions, &gpus);
 	any = list(&request, defs, &gpus);
 	gpus_release(&gpus);
 	kfdprof_defs_destroy(defs);

@@ -76,6 +76,16 @@ struct gpu_selection gpus_select(const char *selector)
 	return selection;
 }
 
+bool gpus_first_of_kind(const struct gpu_selection *selection, size_t index)
+{
+	uint32_t target = kfdprof_gpu_info(selection->gpus[index])->target;
+
+	for (size_t i = 0; i < index; i++)
+		if (kfdprof_gpu_info(selection->gpus[i])->target == target)
+			return false;
+	return true;
+}
+
 void gpus_release(struct gpu_selection *selection)
 {
 	free(selection->gpus);

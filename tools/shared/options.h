@@ -24,4 +24,7 @@ struct gpu_selection {
 /* The GPUs that --gpu names, or all for NULL. Says why and exits if there is none. */
 struct gpu_selection gpus_select(const char *selector);
 
+/* Whether no earlier GPU of the selection has the same target. */
+bool gpus_first_of_kind(const struct gpu_selection *selection, size_t index);
+
 void gpus_release(struct gpu_selection *selection);

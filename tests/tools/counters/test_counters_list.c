@@ -6,7 +6,8 @@
 
 static const char extra[] =
 	"rocprofiler-sdk:\n  counters:\n"
-	"  - {name: Mine, description: 'a \"b\"', definitions: [{architectures: [gfx942], expression: SQ_WAVES*2}]}\n"
+	"  - {name: Mine, description: 'a \"b\"', definitions: [{architectures: [gfx942], expression: SQ_WAVES*2}]}\n";
+static const char mismatched[] =
 	"  - {name: MineBad, definitions: [{architectures: [gfx942], expression: SQ_WAVES/TCC_HIT}]}\n";
 
 static struct outcome list(const char *arguments)
@@ -49,7 +50,20 @@ TEST(json_has_the_definition_and_the_shape)
 	assert_string_equal(json_at(text, "/gpus/0/counters/0/instances"), "32");
 	assert_string_equal(json_at(text, "/gpus/0/counters/0/dimensions/xcc"), "8");
 	assert_string_equal(json_at(text, "/gpus/0/counters/0/unavailable"), "null");
-	assert_contains(json_at(text, "/gpus/0/counters/1/unavailable"), "extra.yaml:4: column 9");
+}
+
+TEST(a_mismatch_fails_the_users_file_with_its_position)
+{
+	const char *path = input_file("extra.yaml", text_of("%s%s", extra, mismatched));
+	struct outcome outcome;
+
+	boot(.machine = "mi300x");
+	outcome = list(text_of("--defs %s", path));
+	assert_exit(outcome, 1);
+	assert_contains(outcome.err, "extra.yaml:4: column 9 of the expression of MineBad");
+	assert_exit(run_counters("--dry-run -e Mine --defs %s", path), 1);
+	boot(.machine = "mi210");
+	assert_exit(list(text_of("--defs %s", path)), 0);
 }
 
 TEST(all_64_gpus_agree_on_a_counters_id)
@@ -83,8 +97,8 @@ TEST(an_installed_rocm_adds_counters_and_cannot_break_the_list)
 	struct outcome outcome;
 
 	boot(.machine = "mi300x");
-	write_text_file(path, extra);
-	assert_contains(run_shell("ROCM_PATH=%s kfdprof list", root).out, "MineBad");
+	write_text_file(path, text_of("%s%s", extra, mismatched));
+	assert_contains(run_shell("ROCM_PATH=%s kfdprof list", root).out, "cannot be counted: ");
 	write_text_file(path, "{");
 	outcome = run_shell("ROCM_PATH=%s kfdprof list", root);
 	assert_exit(outcome, 0);
@@ -103,6 +117,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_pattern_is_part_of_a_name_or_a_wildcard),
 		cmocka_unit_test(json_has_the_definition_and_the_shape),
+		cmocka_unit_test(a_mismatch_fails_the_users_file_with_its_position),
 		cmocka_unit_test(all_64_gpus_agree_on_a_counters_id),
 		cmocka_unit_test(a_gpu_without_counters_does_not_hide_the_others),
 		cmocka_unit_test(an_installed_rocm_adds_counters_and_cannot_break_the_list),

@@ -9,6 +9,7 @@
 #include "tools/kfdprof/counters/summary.h"
 #include "tools/kfdprof/dry_run.h"
 #include "tools/kfdprof/launch.h"
+#include "tools/kfdprof/verify_defs.h"
 
 struct request {
 	struct launch launch;
@@ -208,6 +209,7 @@ static int plan_and_run(struct request *request, struct jobs *jobs)
 
 	if (request->dry_run)
 		gpus.count = 1;
+	counter_defs_verify(defs, &request->definitions, &gpus);
 	for (size_t i = 0; good && i < jobs->count; i++)
 		good = preflight_job(&jobs->items[i], defs, &gpus, request->multi_pass);
 	for (size_t i = 0; good && request->dry_run && i < jobs->count; i++)
