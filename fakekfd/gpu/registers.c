@@ -43,7 +43,6 @@ static struct fk_register_access open_access(struct fk_registers *registers, uns
 	const struct fk_gpu *gpu = registers->queue->device->gpu;
 
 	if (unlikely(!registers->file)) {
-		registers->file =
 		registers->file = fk_gpu_area(gpu, FK_AREA_GPU, sizeof(*registers->file));
 		fk_gpu_lock(gpu);
 		fk_hw_enter(gpu);
