@@ -113,7 +113,7 @@ void fk_counters_destroy(struct fk_counters *counters)
 }
 
 /* An axis that a block does not have is ignored. */
-static struct fk_range range_along(const struct fk_units *units, uint32_t gfx_index,
+static inline struct fk_range range_along(const struct fk_units *units, uint32_t gfx_index,
 				   enum fk_axis axis)
 {
 	const struct fk_block *block = units->block;
@@ -199,39 +199,42 @@ static void write_sq_control(struct fk_counters *counters, const struct fk_regis
 		die->sq_control[se][control] = value;
 }
 
-/* Finds a register. For one of an AID, points @access at that die. */
-static struct fk_register locate(const struct fk_counters *counters,
-				 struct fk_register_access *access, uint32_t address)
+/* Finds a register. For one of an AID, points *@access at @remote, which addresses that die. */
+static struct fk_register locate(const struct fk_counters *counters, uint32_t address, const struct fk_register_access **access, struct fk_register_access *remote)
 {
 	uint32_t in_xcc = address - FIRST_XCC_REGISTER;
 	uint32_t in_aid = address - (REMOTE_DIE | FIRST_AID_REGISTER);
+	unsigned int xccs = counters->hw->gpu->xcc_count;
 
-	if (in_xcc < FK_XCC_REGISTERS)
+	if (likely(in_xcc < FK_XCC_REGISTERS))
 		return counters->registers[in_xcc];
-	if (in_aid >= FK_AID_REGISTERS || counters->die_count == access->gpu->xcc_count)
+	if (in_aid >= FK_AID_REGISTERS || counters->die_count == xccs)
 		return (struct fk_register){ .role = UNKNOWN };
-	access->xcc = access->gpu->xcc_count + access->xcc / FK_XCCS_PER_AID;
-	access->gfx_index = counters->device->dies[access->xcc].gfx_index;
+	*remote = **access;
+	remote->xcc = xccs + remote->xcc / FK_XCCS_PER_AID;
+	remote->gfx_index = counters->device->dies[remote->xcc].gfx_index;
+	*access = remote;
 	return counters->registers[FK_XCC_REGISTERS + in_aid];
 }
 
-bool fk_counters_write(struct fk_counters *counters, struct fk_register_access access,
+bool fk_counters_write(struct fk_counters *counters, const struct fk_register_access *access,
 		       uint32_t address, uint32_t value)
 {
-	struct fk_register reg = locate(counters, &access, address);
+	struct fk_register_access remote;
+	struct fk_register reg = locate(counters, address, &access, &remote);
 
 	switch (reg.role) {
 	case SELECT:
-		write_select(counters, &access, reg.bank, value);
+		write_select(counters, access, reg.bank, value);
 		return true;
 	case SQ_CONTROL:
-		write_sq_control(counters, &access, reg.bank, value);
+		write_sq_control(counters, access, reg.bank, value);
 		return true;
 	case PERFMON:
-		write_perfmon(counters, &access, value);
+		write_perfmon(counters, access, value);
 		return true;
 	case AID_INDEX:
-		counters->device->dies[access.xcc].gfx_index = value;
+		counters->device->dies[access->xcc].gfx_index = value;
 		return true;
 	default:
 		return false;
@@ -277,18 +280,19 @@ static uint32_t read_cell(const struct fk_cell *cell, enum role role)
 	return role == SELECT ? cell->select : cell->latched >> 32 * (role == HIGH);
 }
 
-bool fk_counters_read(struct fk_counters *counters, struct fk_register_access access,
+bool fk_counters_read(struct fk_counters *counters, const struct fk_register_access *access,
 		      uint32_t address, uint32_t *value)
 {
-	struct fk_register reg = locate(counters, &access, address);
-	const struct fk_die *die = &counters->device->dies[access.xcc];
-	unsigned int se = fk_index_field(access.gfx_index, FK_AXIS_SE);
+	struct fk_register_access remote;
+	struct fk_register reg = locate(counters, address, &access, &remote);
+	const struct fk_die *die = &counters->device->dies[access->xcc];
+	unsigned int se = fk_index_field(access->gfx_index, FK_AXIS_SE);
 
 	switch (reg.role) {
 	case UNKNOWN:
 		if (address & REMOTE_DIE ||
 		    (address >= FIRST_XCC_REGISTER && address < FIRST_SELECT_REGISTER))
-			fk_queue_unsupported(access.queue, "no counter is modelled at %#x",
+			fk_queue_unsupported(access->queue, "no counter is modelled at %#x",
 					     address);
 		return false;
 	case SQ_CONTROL:
@@ -301,7 +305,7 @@ bool fk_counters_read(struct fk_counters *counters, struct fk_register_access ac
 		*value = die->gfx_index;
 		return true;
 	default:
-		*value = read_cell(addressed_cell(counters, &access, &counters->banks[reg.bank]),
+		*value = read_cell(addressed_cell(counters, access, &counters->banks[reg.bank]),
 				   reg.role);
 		return true;
 	}

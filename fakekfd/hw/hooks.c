@@ -83,7 +83,7 @@ bool fk_hw_write(const struct fk_register_access *access, uint32_t reg, uint32_t
 {
 	struct fk_hw *hw = gpus[access->gpu->index];
 
-	if (!hw->counters || (!fk_counters_write(hw->counters, *access, reg, value) &&
+	if (!hw->counters || (!fk_counters_write(hw->counters, access, reg, value) &&
 			      !fk_tracer_write(hw->tracer, access, reg, value)))
 		return false;
 	fk_tally_add(&fk_tally.register_writes, 1);
@@ -98,7 +98,7 @@ bool fk_hw_read(const struct fk_register_access *access, uint32_t reg, uint32_t 
 		fk_queue_unsupported(access->queue, "this GPU's registers are not modelled");
 		return false;
 	}
-	return fk_counters_read(hw->counters, *access, reg, value) ||
+	return fk_counters_read(hw->counters, access, reg, value) ||
 	       fk_tracer_read(hw->tracer, access, reg, value);
 }
 

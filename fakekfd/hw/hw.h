@@ -112,9 +112,9 @@ __attribute__((returns_nonnull)) void *fk_hw_allocate(size_t count, size_t size)
 
 struct fk_counters *fk_counters_create(const struct fk_hw *hw);
 void fk_counters_destroy(struct fk_counters *counters);
-bool fk_counters_write(struct fk_counters *counters, struct fk_register_access access,
+bool fk_counters_write(struct fk_counters *counters, const struct fk_register_access *access,
 		       uint32_t address, uint32_t value);
-bool fk_counters_read(struct fk_counters *counters, struct fk_register_access access,
+bool fk_counters_read(struct fk_counters *counters, const struct fk_register_access *access,
 		      uint32_t address, uint32_t *value);
 void fk_counters_begin(struct fk_counters *counters, struct fk_dispatch *dispatch);
 void fk_counters_advance(struct fk_counters *counters, struct fk_dispatch *dispatch,

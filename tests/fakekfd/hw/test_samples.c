@@ -4,7 +4,7 @@
 
 #include <kfdprof/sample.h>
 
-#include "tests/fakekfd/hw/packets.h"
+#include "tests/support/hardware.h"
 
 #define ITEMS (2000 * 256)
 #define GROUP 256
@@ -192,6 +192,26 @@ TEST(the_decoder_rejects_exactly_the_spoilt_samples)
 	}
 }
 
+TEST(gfx950_may_be_caught_inside_a_scaled_mfma)
+{
+	static const uint32_t code[] = { 0xd3ac0000, 0x00020100, 0xd3ad0800, 0x04020100, 0xbf810000 };
+	struct rig *rig = boot_sampler(ways[2]);
+	struct trap_buffer *buffer = start(rig, ways[2], CAPACITY, 1)[0];
+	uint64_t kernel = raw_kernel_from_code(rig->queue, code, sizeof(code), 64);
+	size_t inside = 0;
+
+	assert_int_equal(fakekfd_hw_weigh_instruction(NULL, 0, 1), 0);
+	raw_dispatch(rig->queue, .kernel = kernel, .grid = { ITEMS });
+	raw_finish(rig->queue);
+	for (size_t n = 0; n < buffer->claimed; n++) {
+		bool mid_macro = buffer->records[n][10] >> 31;
+
+		assert_int_equal(buffer->records[n][0], (uint32_t)kernel + 256 + 8 * mid_macro);
+		inside += mid_macro;
+	}
+	assert_share(inside, buffer->claimed, 0.5);
+}
+
 TEST(gfx1250_fills_its_own_fields)
 {
 	struct rig *rig = boot_sampler(ways[3]);
@@ -257,6 +277,7 @@ int main(void)
 		cmocka_unit_test(weights_decide_instructions_and_stalls),
 		cmocka_unit_test(every_stall_reason_has_its_code),
 		cmocka_unit_test(the_decoder_rejects_exactly_the_spoilt_samples),
+		cmocka_unit_test(gfx950_may_be_caught_inside_a_scaled_mfma),
 		cmocka_unit_test(gfx1250_fills_its_own_fields),
 		cmocka_unit_test(the_watermark_fires_and_the_excess_is_lost),
 		cmocka_unit_test(each_xcc_may_have_its_own_buffer),

@@ -2,6 +2,7 @@
 /* The fake's thread traces, read back through the decoder. */
 #include "tests/fakekfd/hw/packets.h"
 #include "tests/support/fake_trace.h"
+#include "tests/support/llvm.h"
 
 #define ITEMS (2000 * 256)
 #define GROUP 256
@@ -115,6 +116,40 @@ TEST(every_generation_decodes_whole)
 		assert_int_equal(summary.occupancy, 2 * cus * waves_per_cu);
 		assert_int_equal(seen & expected, expected);
 		assert_false(capture.full || capture.error);
+	}
+}
+
+/* Its loop has the test at the top, so the way out is a branch that is taken the second time. */
+static const char loop_and_call[] =
+	"__attribute__((noinline)) static float scale(float x) { return x * x + 3; }\n"
+	"kernel void work(global float *data)\n"
+	"{\n"
+	"	__asm volatile(\"1: s_cbranch_scc1 2f\\n s_nop 3\\n s_branch 1b\\n 2:\");\n"
+	"	data[0] = scale(data[1]);\n"
+	"}\n";
+
+static int count_categories(void *user, struct kfdprof_att_wave *wave, const struct kfdprof_att_inst *insts, size_t count)
+{
+	for (size_t i = 0; i < count && !wave->index; i++)
+		((unsigned int *)user)[insts[i].category]++;
+	return 0;
+}
+
+TEST(a_loop_is_walked_once_and_a_call_returns)
+{
+	for (size_t i = 1; i < ARRAY_SIZE(machines); i++) {
+		struct rig *rig = rig_boot(.machine = machines[i]);
+		struct capture capture = { .size = SIZE, .cu = live_target(rig) };
+		unsigned int seen[KFDPROF_ATT_CATEGORIES] = { 0 };
+		struct kfdprof_decoder_opts opts = { sizeof(opts), seen, .insts = count_categories };
+		struct kfdprof_att_summary summary;
+
+		rig_load(rig, llvm_build(rig->info->target_name, "-x cl -cl-no-stdinc -O2", loop_and_call), "work");
+		trace(rig, &capture, ITEMS);
+		summary = decode(rig, &capture, &opts);
+		assert_whole_trace(&summary, summary.waves);
+		assert_int_equal(seen[KFDPROF_ATT_NEXT], 1);
+		assert_int_equal(seen[KFDPROF_ATT_JUMP], 2);
 	}
 }
 
@@ -264,6 +299,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_generation_decodes_whole),
+		cmocka_unit_test(a_loop_is_walked_once_and_a_call_returns),
 		cmocka_unit_test(a_second_trace_is_the_same_as_the_first),
 		cmocka_unit_test(a_harvested_target_yields_no_instructions),
 		cmocka_unit_test(a_masked_target_yields_no_instructions),

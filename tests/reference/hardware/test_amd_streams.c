@@ -169,11 +169,35 @@ TEST(amds_trace_streams_produce_a_trace)
 	for_each_case("att_*", check_trace);
 }
 
+/* One real trace of each generation: what the decoder makes of it is checked elsewhere. */
+TEST(real_traces_are_replayed_unchanged)
+{
+	static const char *const cases[][2] = { { "gfx950", "gfx950/runtime_blit" }, { "gfx1100", "gfx1100/plus" }, { "gfx1201", "gfx1200/plus" } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const char *name = reference_path("pm4/%s/att_cu1_se1", cases[i][0]);
+		const char *path = reference_path("att/%s/se0.att", cases[i][1]);
+		struct rig *rig = boot_for(name);
+		const struct se_control *control = rig_alloc_at(rig, CONTROL_ADDRESS, 4096);
+		const char *trace = rig_alloc_at(rig, TRACE_ADDRESS, TRACE_SIZE);
+		size_t size, header = rig->wave_size == 64 ? 8 : 0;
+		const char *recorded = read_whole_file(path, &size);
+
+		assert_int_equal(fakekfd_hw_replay_trace(NULL, path), 0);
+		run_stream(rig, name, "start");
+		rig_dispatch(rig, GROUP, GROUP);
+		run_stream(rig, name, "stop");
+		assert_int_equal(bytes_written(rig, control, 0), size - header);
+		assert_memory_equal(trace, recorded + header, size - header);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(amds_counter_streams_give_the_right_values),
 		cmocka_unit_test(amds_trace_streams_produce_a_trace),
+		cmocka_unit_test(real_traces_are_replayed_unchanged),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
