@@ -33,6 +33,12 @@ BLOCK(gfx11_ta, FK_PER_SE, FK_EACH_CU, 0x3ff, FK_HIGH_AFTER, { 0xdac0, 0xdac2 },
       { 0xd2c0, 0xd2c2 });
 BLOCK(gfx11_tcp, FK_PER_SA, FK_EACH_CU, 0x3ff, FK_HIGH_AFTER, { 0xdb40, 0xdb42, 0xdb44, 0xdb45 },
       { 0xd340, 0xd342, 0xd344, 0xd346 });
+BLOCK(gfx11_sqg, FK_PER_SE, 1, 0x1ff, FK_HIGH_AFTER,
+      { 0xd9d0, 0xd9d1, 0xd9d2, 0xd9d3, 0xd9d4, 0xd9d5, 0xd9d6, 0xd9d7 },
+      { 0xd1e4, 0xd1e6, 0xd1e8, 0xd1ea, 0xd1ec, 0xd1ee, 0xd1f0, 0xd1f2 });
+BLOCK(gfx11_gds, FK_PER_XCC, 1, 0x3ff, FK_HIGH_AFTER, { 0xda80, 0xda81, 0xda82, 0xda83 },
+      { 0xd280, 0xd282, 0xd284, 0xd286 });
+BLOCK(gfx11_gcr, FK_PER_XCC, 1, 0x3ff, FK_HIGH_AFTER, { 0xdd60, 0xdd62 }, { 0xd520, 0xd522 });
 BLOCK(gfx11_gl1a, FK_PER_SA, 4, 0x3ff, FK_HIGH_AFTER, { 0xddc0, 0xddc2, 0xddc3, 0xddc4 },
       { 0xd5c0, 0xd5c2, 0xd5c4, 0xd5c6 });
 BLOCK(gfx11_gl1c, FK_PER_SA, 4, 0x3ff, FK_HIGH_AFTER, { 0xdba0, 0xdba2, 0xdba3, 0xdba4 },
@@ -58,12 +64,15 @@ BLOCK(gfx12_gl2a, FK_PER_XCC, 4, 0x3ff, FK_HIGH_AFTER, { 0xdb90, 0xdb92, 0xdb94,
       { 0xd390, 0xd392, 0xd394, 0xd396 });
 BLOCK(gfx12_gl2c, FK_PER_XCC, 32, 0x3ff, FK_HIGH_AFTER, { 0xdb80, 0xdb82, 0xdb84, 0xdb86 },
       { 0xd380, 0xd382, 0xd384, 0xd386 });
+BLOCK(gfx12_cpg, FK_PER_XCC, 1, 0x3ff, FK_HIGH_AFTER, { 0xd802, 0xd800 }, { 0xd002, 0xd000 });
+BLOCK(gfx12_rlc, FK_PER_XCC, 1, 0x3ff, FK_HIGH_AFTER, { 0xdcc1, 0xdcc2 }, { 0xd480, 0xd482 });
+BLOCK(gfx12_gcea, FK_PER_XCC, 36, 0x3ff, FK_HIGH_AFTER, { 0xda00, 0xda02 }, { 0xd260, 0xd262 });
+BLOCK(gfx12_gc_utcl1, FK_PER_SE, 2, 0x3ff, FK_HIGH_AFTER, { 0xdda0, 0xdda1, 0xdda2, 0xdda3 },
+      { 0xd5a0, 0xd5a2, 0xd5a4, 0xd5a6 });
+BLOCK(gfx12_grbmh, FK_PER_SE, 1, 0x3ff, FK_HIGH_AFTER, { 0xd8f8, 0xd8f9 }, { 0xd0fa, 0xd0fc });
 BLOCK(gfx12_cha, FK_PER_XCC, 1, 0x3ff, FK_HIGH_AFTER, { 0xdde0, 0xdde2, 0xdde4, 0xdde6 },
       { 0xd600, 0xd602, 0xd604, 0xd606 });
 BLOCK(gfx12_gcea_se, FK_PER_SE, 4, 0x3ff, FK_HIGH_AFTER, { 0xda20, 0xda22 }, { 0xd270, 0xd272 });
-BLOCK(gfx11_sqg, FK_PER_SE, 1, 0x1ff, FK_HIGH_AFTER,
-      { 0xd9d0, 0xd9d1, 0xd9d2, 0xd9d3, 0xd9d4, 0xd9d5, 0xd9d6, 0xd9d7 },
-      { 0xd1e4, 0xd1e6, 0xd1e8, 0xd1ea, 0xd1ec, 0xd1ee, 0xd1f0, 0xd1f2 });
 BLOCK(gfx12_chc, FK_PER_XCC, 4, 0x3ff, FK_HIGH_AFTER, { 0xdbc0, 0xdbc2, 0xdbc4, 0xdbc6 },
       { 0xd3c0, 0xd3c2, 0xd3c4, 0xd3c6 });
 
@@ -77,6 +86,15 @@ BLOCK(gfx1250_gl1a, FK_PER_SE, 1, 0x3ff, FK_HIGH_AFTER, { 0xddc0, 0xddc2, 0xddc4
       { 0xd5c0, 0xd5c2, 0xd5c4, 0xd5c6 });
 BLOCK(gfx1250_gl1c, FK_PER_SE, 12, 0x3ff, FK_HIGH_AFTER, { 0xdba0, 0xdba2, 0xdba4, 0xdba6 },
       { 0xd3a0, 0xd3a2, 0xd3a4, 0xd3a6 });
+BLOCK(gfx1250_gcea, FK_PER_XCC, 4, 0x3ff, FK_HIGH_AFTER, { 0xda20, 0xda22 }, { 0xd270, 0xd272 });
+BLOCK(gfx1250_gc_utcl1, FK_PER_SE, 6, 0x3ff, FK_HIGH_AFTER, { 0xdda0, 0xdda2, 0xdda4, 0xdda5 },
+      { 0xd5a0, 0xd5a2, 0xd5a4, 0xd5a6 });
+BLOCK(gfx1250_grbmh, FK_PER_SE, 1, 0x3ff, FK_HIGH_AFTER, { 0xd8f8, 0xd8f9 }, { 0xd0f8, 0xd0fa });
+BLOCK(gfx1250_gc_cane, FK_PER_XCC, 1, 0x3ff, FK_HIGH_AFTER, { 0xde80 }, { 0xd6c0 });
+BLOCK(gfx1250_glarba, FK_PER_ARBITER, 1, 0x3ff, FK_HIGH_AFTER, { 0xdbe0, 0xdbe2, 0xdbe4, 0xdbe6 },
+      { 0xd3e0, 0xd3e2, 0xd3e4, 0xd3e6 });
+BLOCK(gfx1250_glarbc, FK_PER_ARBITER, 12, 0x3ff, FK_HIGH_AFTER, { 0xdbf0, 0xdbf2, 0xdbf4, 0xdbf6 },
+      { 0xd3f0, 0xd3f2, 0xd3f4, 0xd3f6 });
 BLOCK(gfx1250_chc, FK_PER_XCC, 2, 0x3ff, FK_HIGH_AFTER, { 0xdbc0, 0xdbc2, 0xdbc4, 0xdbc6 },
       { 0xd3c0, 0xd3c2, 0xd3c4, 0xd3c6 });
 BLOCK(gfx1250_gl2a, FK_PER_AID, 24, 0x3ff, FK_HIGH_AFTER, { 0x64f0, 0x64f2, 0x64f4, 0x64f6 },
@@ -113,6 +131,17 @@ static const struct {
 	[FK_CHC] = { "CHC", { NULL, NULL, NULL, NULL, &gfx12_chc, &gfx1250_chc } },
 	[FK_SQG] = { "SQG", { NULL, NULL, NULL, &gfx11_sqg, &gfx11_sqg, &gfx11_sqg } },
 	[FK_GCEA_SE] = { "GCEA_SE", { NULL, NULL, NULL, NULL, &gfx12_gcea_se, &gfx1250_gcea_se } },
+	[FK_GDS] = { "GDS", { NULL, NULL, NULL, &gfx11_gds } },
+	[FK_GCR] = { "GCR", { NULL, NULL, NULL, &gfx11_gcr, &gfx11_gcr, &gfx11_gcr } },
+	[FK_CPG] = { "CPG", { NULL, NULL, NULL, NULL, &gfx12_cpg, &gfx12_cpg } },
+	[FK_RLC] = { "RLC", { NULL, NULL, NULL, NULL, &gfx12_rlc, &gfx12_rlc } },
+	[FK_GCEA] = { "GCEA", { NULL, NULL, NULL, NULL, &gfx12_gcea, &gfx1250_gcea } },
+	[FK_GC_UTCL1] = { "GC_UTCL1",
+			  { NULL, NULL, NULL, NULL, &gfx12_gc_utcl1, &gfx1250_gc_utcl1 } },
+	[FK_GRBMH] = { "GRBMH", { NULL, NULL, NULL, NULL, &gfx12_grbmh, &gfx1250_grbmh } },
+	[FK_GC_CANE] = { "GC_CANE", { [FK_GFX1250] = &gfx1250_gc_cane } },
+	[FK_GLARBA] = { "GLARBA", { [FK_GFX1250] = &gfx1250_glarba } },
+	[FK_GLARBC] = { "GLARBC", { [FK_GFX1250] = &gfx1250_glarbc } },
 	[FK_GRBMA] = { "GRBMA", { [FK_GFX1250] = &gfx1250_grbma } },
 };
 

@@ -26,13 +26,24 @@ enum fk_block_id {
 	FK_CHC,
 	FK_SQG,
 	FK_GCEA_SE,
+	FK_GDS,
+	FK_GCR,
+	FK_CPG,
+	FK_RLC,
+	FK_GCEA,
+	FK_GC_UTCL1,
+	FK_GRBMH,
+	FK_GC_CANE,
+	FK_GLARBA,
+	FK_GLARBC,
 	FK_GRBMA,
 	FK_BLOCK_IDS,
 };
 
 /* What has its own set of a block's instances. */
 enum fk_scope {
-	FK_PER_AID, /* gfx1250 has its L2 on two dies of their own, each under four XCCs */
+	FK_PER_AID,	/* gfx1250 has its L2 on two dies of their own, each under four XCCs */
+	FK_PER_ARBITER, /* and two arbiters in each XCC */
 	FK_PER_XCC,
 	FK_PER_SE,
 	FK_PER_SA,

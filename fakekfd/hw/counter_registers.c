@@ -18,6 +18,8 @@
 /* The same for every GPU, as an area outlasts a change of machine. Ten times what gfx1250 needs. */
 #define AREA_SIZE (4 << 20)
 
+#define ARBITERS 2
+
 enum role {
 	UNKNOWN,
 	SELECT,
@@ -42,6 +44,8 @@ static void lay_out_units(const struct fk_hw *hw, struct fk_units *units)
 	units->instances = block->instances;
 	if (block->scope == FK_PER_WGP)
 		units->instances *= DIV_ROUND_UP(chip->cu_per_sa, fk_cus_per_wgp(hw->gpu));
+	else if (block->scope == FK_PER_ARBITER)
+		units->instances *= ARBITERS;
 	else if (block->instances == FK_EACH_CU)
 		units->instances = chip->cu_per_sa * chip->sa_per_se / units->sas;
 	units->count = units->ses * units->sas * units->instances;
@@ -114,10 +118,14 @@ void fk_counters_destroy(struct fk_counters *counters)
 
 /* An axis that a block does not have is ignored. */
 static inline struct fk_range range_along(const struct fk_units *units, uint32_t gfx_index,
-				   enum fk_axis axis)
+					  enum fk_axis axis)
 {
 	const struct fk_block *block = units->block;
 	unsigned int field = fk_index_field(gfx_index, axis);
+	/* The instance field may hold the number of a WGP or an arbiter above the instance. */
+	unsigned int shift = block->scope == FK_PER_WGP	      ? 2
+			     : block->scope == FK_PER_ARBITER ? 4
+							      : 0;
 	unsigned int first;
 
 	if (axis == FK_AXIS_SE && block->scope >= FK_PER_SE)
@@ -126,10 +134,9 @@ static inline struct fk_range range_along(const struct fk_units *units, uint32_t
 		return fk_index_range(gfx_index, axis, units->sas);
 	if (axis != FK_AXIS_INSTANCE || units->instances == 1)
 		return (struct fk_range){ 0, 1 };
-	if (block->scope != FK_PER_WGP || fk_index_broadcasts(gfx_index, axis))
+	if (!shift || fk_index_broadcasts(gfx_index, axis))
 		return fk_index_range(gfx_index, axis, units->instances);
-	/* The field is WGP << 2 | instance. */
-	first = (field >> 2) * block->instances + (field & 3) % block->instances;
+	first = (field >> shift) * block->instances + (field & low_bits(shift)) % block->instances;
 	return (struct fk_range){ first, MIN(first + 1, units->instances) };
 }
 
@@ -200,7 +207,9 @@ static void write_sq_control(struct fk_counters *counters, const struct fk_regis
 }
 
 /* Finds a register. For one of an AID, points *@access at @remote, which addresses that die. */
-static struct fk_register locate(const struct fk_counters *counters, uint32_t address, const struct fk_register_access **access, struct fk_register_access *remote)
+static struct fk_register locate(const struct fk_counters *counters, uint32_t address,
+				 const struct fk_register_access **access,
+				 struct fk_register_access *remote)
 {
 	uint32_t in_xcc = address - FIRST_XCC_REGISTER;
 	uint32_t in_aid = address - (REMOTE_DIE | FIRST_AID_REGISTER);

@@ -9,6 +9,7 @@
 #include "fakekfd/hw/blocks.h"
 
 #define FK_MAX_BANKS (FK_BLOCK_IDS * FK_MAX_SLOTS)
+_Static_assert(FK_MAX_BANKS <= UINT8_MAX, "banks are numbered in bytes");
 #define FK_XCCS_PER_AID 4
 #define FK_MAX_DIES (FK_MAX_XCCS + FK_MAX_XCCS / FK_XCCS_PER_AID)
 #define FK_XCC_REGISTERS 0x1000

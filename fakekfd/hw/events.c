@@ -95,7 +95,7 @@ static const struct {
 	{ FK_SQ, { 103, 108, 124,  NO,  NO,  NO }, FK_CU_CYCLES, 0.025 }, /* ACTIVE_INST_FLAT */
 	{ FK_SQ, {  98, 103, 119,  NO,  NO,  NO }, FK_CU_CYCLES, 0.05 }, /* ACTIVE_INST_LDS */
 	{ FK_SQ, {  NO,  NO,  NO, 106, 102,  NO }, FK_CU_CYCLES, 0.06 }, /* INST_CYCLES_VMEM */
-	{ FK_SQ, {  NO,  NO,  NO, 103,  99,  NO }, FK_CU_CYCLES, 0.9 }, /* INST_CYCLES_VALU */
+	{ FK_SQ, {  NO,  NO,  NO, 103,  99,  NO }, FK_CU_CYCLES, 0.225 }, /* INST_CYCLES_VALU */
 	{ FK_SQ, { 115, 120, 136,  NO,  NO,  NO }, FK_CU_CYCLES, 0.1 }, /* IFETCH */
 	{ FK_SQ, { 116, 121, 137,  NO,  NO,  NO }, FK_CU_CYCLES, 2 }, /* IFETCH_LEVEL */
 	{ FK_SQ, {  67,  72,  88,  NO,  NO,  NO }, FK_CU_CYCLES, 12 }, /* INST_LEVEL_VMEM */
@@ -164,6 +164,7 @@ static const struct {
 	{ FK_TCA, {   1,   1,   1,  NO,  NO,  NO }, FK_ALL_CYCLES, 1 }, /* CYCLE */
 	{ FK_TCA, {   2,   2,   2,  NO,  NO,  NO }, FK_BUSY_CYCLES, 0.5 }, /* BUSY */
 
+	{ FK_GRBMH, {  NO,  NO,  NO,  NO,  NO,   0 }, FK_ALL_CYCLES, 1 }, /* COUNT */
 	{ FK_GRBMA, {  NO,  NO,  NO,  NO,  NO,   0 }, FK_ALL_CYCLES, 1 }, /* COUNT */
 
 	{ FK_GL1A, {  NO,  NO,  NO,  NO,  NO,  77 }, FK_ALL_CYCLES, 1 }, /* CYCLE */

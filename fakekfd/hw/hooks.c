@@ -158,8 +158,7 @@ static void drop_gpus(void)
 
 static void forked(void)
 {
-	/* The parent's engine may have been halfway through changing them. */
-	memset(gpus, 0, sizeof(gpus));
+	drop_gpus();
 	fk_settings_forked();
 }
 

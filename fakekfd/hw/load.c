@@ -14,7 +14,7 @@ static struct fk_range units_of(const struct fk_units *units, const struct fk_gp
 	unsigned int die =
 		block->scope == FK_PER_AID ? units->dies.first + cu.xcc / FK_XCCS_PER_AID : cu.xcc;
 	unsigned int first = die * units->count + (se * units->sas + sa) * units->instances;
-	unsigned int count = block->instances;
+	unsigned int count = block->scope <= FK_PER_XCC ? units->instances : block->instances;
 
 	if (block->scope == FK_PER_WGP && count == fk_cus_per_wgp(gpu)) {
 		first += cu.cu;

@@ -106,11 +106,12 @@ static void write_engine(struct fk_tracer *tracer, struct engine *engine, struct
 			 enum fk_trace_register reg, uint32_t value)
 {
 	enum fk_generation generation = tracer->hw->generation;
+	bool moves = engine->on && reg == FK_TT_BASE && engine->registers[reg] != value;
 	unsigned int mode;
 
 	engine->registers[reg] = value;
 	mode = fk_trace_mode(generation, engine->registers);
-	if (mode > 1 || (mode && fk_trace_streams(generation, engine->registers))) {
+	if (moves || mode > 1 || (mode && fk_trace_streams(generation, engine->registers))) {
 		fk_queue_unsupported(queue, "thread trace is modelled only into one buffer, once");
 		return;
 	}

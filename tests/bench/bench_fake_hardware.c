@@ -27,7 +27,8 @@ static void copy_records(void *context)
 	struct sampling *sampling = context;
 	struct trap_buffer *buffer = sampling->buffer;
 
-	bench_keep(memcpy(buffer->records + buffer->capacity, buffer->records, 64 * sampling->count));
+	bench_keep(
+		memcpy(buffer->records + buffer->capacity, buffer->records, 64 * sampling->count));
 }
 
 int main(void)
@@ -39,6 +40,7 @@ int main(void)
 					     2 * sampling.count, 1)[0];
 	fakekfd_kernel_set_duration("*", (TICKS + 1) * INTERVAL * 1000 / sampling.rig->clock_mhz);
 	bench_compare("fake_samples", 0, "304,000 stochastic samples written; memcpy of them",
-		      (struct bench_side){ sample, &sampling }, (struct bench_side){ copy_records, &sampling });
+		      (struct bench_side){ sample, &sampling },
+		      (struct bench_side){ copy_records, &sampling });
 	return 0;
 }

@@ -9,7 +9,10 @@
 
 #define assert_hsa(call) assert_int_equal(call, HSA_STATUS_SUCCESS)
 
-enum method { HOST_TRAP, STOCHASTIC }; /* and their units: microseconds, cycles */
+enum method {
+	HOST_TRAP,
+	STOCHASTIC
+}; /* and their units: microseconds, cycles */
 
 typedef hsa_status_t copy_samples(void *source, size_t size, void *destination);
 typedef void samples_ready(void *user, size_t size, size_t lost, copy_samples *copy, void *source);
@@ -65,9 +68,12 @@ static struct delivery sample(enum method method, size_t buffer_size, uint64_t t
 	kernel = raw_kernel(queue, "saxpy");
 	delivery.entry = kernel + ((const int64_t *)kernel)[2];
 	assert_int_equal(fakekfd_hw_weigh_instruction("saxpy", 0, 1), 0);
-	assert_int_equal(fakekfd_kernel_set_duration("*", ticks * interval * 1000 / (method == HOST_TRAP ? 1 : mhz)), 0);
+	assert_int_equal(fakekfd_kernel_set_duration("*", ticks * interval * 1000 /
+								  (method == HOST_TRAP ? 1 : mhz)),
+			 0);
 
-	assert_hsa(create(agent, method, method, interval, 1000, buffer_size, take_samples, &delivery, &sampler));
+	assert_hsa(create(agent, method, method, interval, 1000, buffer_size, take_samples,
+			  &delivery, &sampler));
 	control("start", sampler);
 	raw_dispatch(queue, .kernel = kernel, .grid = { 256 * cus });
 	raw_finish(queue);

@@ -2,7 +2,8 @@
 #include "tests/support/fake_trace.h"
 
 struct kfdprof_att_summary rig_decode(const struct rig *rig, const void *trace, size_t size,
-				      unsigned int target_cu, const struct kfdprof_decoder_opts *opts)
+				      unsigned int target_cu,
+				      const struct kfdprof_decoder_opts *opts)
 {
 	uint64_t gfx9_header = 0x11 | 4 << 13 | 0xf << 16 | target_cu << 20;
 	struct kfdprof_att_summary summary;
@@ -10,8 +11,7 @@ struct kfdprof_att_summary rig_decode(const struct rig *rig, const void *trace, 
 	struct kfdprof_error error;
 
 	assert_ok(kfdprof_decoder_create(opts, &decoder, &error), error);
-	assert_ok(kfdprof_decoder_add_code(decoder, rig->code, 0, rig->queue->code_address,
-					   &error),
+	assert_ok(kfdprof_decoder_add_code(decoder, rig->code, 0, rig->queue->code_address, &error),
 		  error);
 	if (rig->info->target < 100000)
 		assert_ok(kfdprof_decoder_feed(decoder, &gfx9_header, 8, &error), error);

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include <math.h>
+
+#include <kfdprof/counter_pass.h>
 #include <uapi/kfd_sampling.h>
 
 #include "tests/support/hardware.h"
@@ -23,7 +26,8 @@ void rig_load(struct rig *rig, const char *path, const char *name)
 	kfdprof_code_close(rig->code);
 	assert_ok(kfdprof_code_open(path, &rig->code, &error), error);
 	raw_load_kernels(rig->queue, path);
-	for (rig->kernel = kfdprof_code_info(rig->code)->symbols; strcmp(rig->kernel->name, name) != 0;)
+	for (rig->kernel = kfdprof_code_info(rig->code)->symbols;
+	     strcmp(rig->kernel->name, name) != 0;)
 		rig->kernel++;
 }
 
@@ -67,6 +71,34 @@ void rig_dispatch(const struct rig *rig, uint32_t items, uint16_t group_size)
 	raw_finish(rig->queue);
 }
 
+double rig_count(const struct rig *rig, struct kfdprof_defs *defs, const char *name, uint32_t items)
+{
+	struct kfdprof_queue *queue = &rig->queue->queue;
+	const struct kfdprof_counter_streams *streams;
+	const struct kfdprof_reading *reading;
+	struct kfdprof_readout *readout;
+	struct kfdprof_passes *passes;
+	struct kfdprof_error error;
+	double total;
+	int err = kfdprof_passes_create(rig->gpu, defs, &name, 1, &passes, &error);
+
+	if (err == -EOPNOTSUPP)
+		return NAN;
+	assert_ok(err, error);
+	assert_ok(kfdprof_readout_create(kfdprof_passes_at(passes, 0), queue, &readout, &error),
+		  error);
+	streams = kfdprof_readout_streams(readout);
+	assert_ok(queue->ops->submit(queue, &streams->start, &error), error);
+	rig_launch(rig, rig->queue, items, 256);
+	assert_ok(queue->ops->submit(queue, &streams->finish, &error), error);
+	raw_finish(rig->queue);
+	reading = kfdprof_readout_evaluate(readout);
+	total = kfdprof_plan_total(kfdprof_plan_output(reading->pass->plan, 0), reading->values);
+	kfdprof_readout_destroy(readout);
+	kfdprof_passes_destroy(passes);
+	return total;
+}
+
 void *rig_alloc_at(const struct rig *rig, uint64_t gpu_address, size_t size)
 {
 	void *host = raw_alloc(rig->queue, size);
@@ -88,7 +120,8 @@ void *rig_alloc_at(const struct rig *rig, uint64_t gpu_address, size_t size)
 static void start_sampler(const struct rig *rig, bool stochastic, uint64_t interval)
 {
 	struct kfd_pcs_info format = { .interval = interval,
-				       .method = stochastic ? KFD_PCS_STOCHASTIC : KFD_PCS_HOST_TRAP,
+				       .method =
+					       stochastic ? KFD_PCS_STOCHASTIC : KFD_PCS_HOST_TRAP,
 				       .unit = stochastic ? KFD_PCS_CYCLES : KFD_PCS_MICROSECONDS };
 	struct kfd_pcs_args args = { .info_address = (uintptr_t)&format,
 				     .info_count = 1,

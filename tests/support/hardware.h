@@ -3,6 +3,7 @@
 #pragma once
 
 #include <kfdprof/code.h>
+#include <kfdprof/counter_defs.h>
 #include <kfdprof/fakekfd_gpu.h>
 #include <kfdprof/fakekfd_hw.h>
 #include <kfdprof/sampler.h>
@@ -37,10 +38,15 @@ void rig_close(void);
 void rig_load(struct rig *rig, const char *path, const char *name);
 
 /* Queues a one-dimensional dispatch on any queue of the rig's GPU. */
-void rig_launch(const struct rig *rig, struct raw_queue *queue, uint32_t items, uint16_t group_size);
+void rig_launch(const struct rig *rig, struct raw_queue *queue, uint32_t items,
+		uint16_t group_size);
 
 /* The same on the rig's own queue, and waits. */
 void rig_dispatch(const struct rig *rig, uint32_t items, uint16_t group_size);
+
+/* One counter's total over a dispatch, by the library's streams. NAN if the GPU lacks its block. */
+double rig_count(const struct rig *rig, struct kfdprof_defs *defs, const char *name,
+		 uint32_t items);
 
 /* Zeroed memory that the GPU sees at an address of the caller's choice. */
 void *rig_alloc_at(const struct rig *rig, uint64_t gpu_address, size_t size);

@@ -13,7 +13,7 @@ struct setting {
 };
 
 /* Writes registers in order, on the XCCs of the mask @xccs. */
-#define set_on(queue, xccs, ...)                              \
+#define set_on(queue, xccs, ...)                                      \
 	set_registers(queue, xccs, (struct setting[]){ __VA_ARGS__ }, \
 		      ARRAY_SIZE(((struct setting[]){ __VA_ARGS__ })))
 #define set(queue, ...) set_on(queue, 0xff, __VA_ARGS__)

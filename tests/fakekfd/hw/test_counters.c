@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The fake's counters answer to the registers as written, mistakes included. */
+#include <math.h>
+
 #include "tests/fakekfd/hw/packets.h"
 
 #define PERFMON 0xd808
@@ -26,6 +28,10 @@
 #define ITEMS (1000 * 128 - 64)
 #define GROUP 128
 
+static const char *const machines[] = {
+	"mi210", "mi300x", "mi355x", "rx7900xt", "rx9070xt", "mi450"
+};
+
 /* Counts SQ_WAVES, GRBM_COUNT and GRBM_GUI_ACTIVE. */
 static void start(struct raw_queue *queue)
 {
@@ -48,11 +54,14 @@ static uint64_t sum_sq(const struct rig *rig, uint32_t reg)
 	for (unsigned int xcc = 0; xcc < rig->info->xcc_count; xcc++) {
 		for (unsigned int se = 0; se < rig->info->se_per_xcc; se++) {
 			for (unsigned int sa = 0; sa < rig->info->sa_per_se; sa++) {
-				uint32_t cus = rig->wave_size == 64 ? 1 : fakekfd_active_cus(0, xcc, se, sa);
+				uint32_t cus = rig->wave_size == 64
+						       ? 1
+						       : fakekfd_active_cus(0, xcc, se, sa);
 
 				for_each_set_bit(cu, cus)
 					if (cu % step == 0)
-						sum += get(rig->queue, xcc, AT(se, sa, cu / step << 2), reg);
+						sum += get(rig->queue, xcc,
+							   AT(se, sa, cu / step << 2), reg);
 			}
 		}
 	}
@@ -61,8 +70,6 @@ static uint64_t sum_sq(const struct rig *rig, uint32_t reg)
 
 TEST(waves_and_cycles_follow_from_the_dispatch)
 {
-	static const char *const machines[] = { "mi210", "mi300x", "mi355x", "rx7900xt", "rx9070xt", "mi450" };
-
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
 		struct rig *rig = rig_boot(.machine = machines[i]);
 		unsigned int last = rig->info->xcc_count - 1;
@@ -70,8 +77,10 @@ TEST(waves_and_cycles_follow_from_the_dispatch)
 		start(rig->queue);
 		run(rig);
 		assert_int_equal(sum_sq(rig, SQ_LOW), ITEMS / rig->wave_size);
-		assert_int_equal(get(rig->queue, last, 0, GRBM_ACTIVE), rig_cycles(rig, RIG_KERNEL_NS));
-		assert_true(get(rig->queue, last, 0, GRBM_CYCLES) >= rig_cycles(rig, RIG_KERNEL_NS));
+		assert_int_equal(get(rig->queue, last, 0, GRBM_ACTIVE),
+				 rig_cycles(rig, RIG_KERNEL_NS));
+		assert_true(get(rig->queue, last, 0, GRBM_CYCLES) >=
+			    rig_cycles(rig, RIG_KERNEL_NS));
 	}
 }
 
@@ -81,10 +90,14 @@ TEST(each_missing_enable_loses_the_waves)
 		const char *machine;
 		struct setting mistake;
 	} cases[] = {
-		{ "mi210", { QUEUE_ENABLE, 0 } },    { "mi210", { SQ_CTRL, 0xffff003f } },
-		{ "mi210", { SQ_CTRL, 0x40 } },	     { "mi210", { SQ_MASK, 0 } },
-		{ "mi210", { SQ_SELECT, SQ_WAVES } }, { "mi210", STOP },
-		{ "mi210", RESET },		     { "rx9070xt", { SQ_CTRL2, 1 } },
+		{ "mi210", { QUEUE_ENABLE, 0 } },
+		{ "mi210", { SQ_CTRL, 0xffff003f } },
+		{ "mi210", { SQ_CTRL, 0x40 } },
+		{ "mi210", { SQ_MASK, 0 } },
+		{ "mi210", { SQ_SELECT, SQ_WAVES } },
+		{ "mi210", STOP },
+		{ "mi210", RESET },
+		{ "rx9070xt", { SQ_CTRL2, 1 } },
 		{ "rx9070xt", { QUEUE_ENABLE, 0 } },
 	};
 
@@ -122,10 +135,41 @@ TEST(the_clock_runs_only_while_started)
 	usleep(2000);
 	set(rig->queue, { PERFMON, 0x402 });
 	stopped_at = get(rig->queue, 0, 0, GRBM_CYCLES);
-	assert_true(stopped_at >= rig_cycles(rig, 2 * NS_PER_MS) || get(rig->queue, 0, 0, GRBM_CYCLES + 1));
+	assert_true(stopped_at >= rig_cycles(rig, 2 * NS_PER_MS) ||
+		    get(rig->queue, 0, 0, GRBM_CYCLES + 1));
 	assert_int_equal(get(rig->queue, 0, 0, GRBM_ACTIVE), 0);
 	set(rig->queue, { PERFMON, 0x402 });
 	assert_int_equal(get(rig->queue, 0, 0, GRBM_CYCLES), stopped_at);
+}
+
+/* The library's tables and the fake's are two readings of the same sources. */
+TEST(the_library_finds_every_instance_of_every_block)
+{
+	static const char *const blocks[] = { "GRBM",	 "CPC",	   "CPF",     "SPI",	  "SQ",
+					      "TA",	 "TD",	   "TCP",     "TCC",	  "TCA",
+					      "GL1A",	 "GL1C",   "GL2A",    "GL2C",	  "CHA",
+					      "CHC",	 "SQG",	   "GCEA_SE", "GDS",	  "GCR",
+					      "CPG",	 "RLC",	   "GCEA",    "GC_UTCL1", "GRBMH",
+					      "GC_CANE", "GLARBA", "GLARBC",  "GRBMA" };
+	struct kfdprof_defs *defs;
+
+	assert_int_equal(kfdprof_defs_create(&defs, NULL), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
+		struct rig *rig = rig_boot(.machine = machines[i]);
+		unsigned int counted = 0;
+
+		for (size_t n = 0; n < ARRAY_SIZE(blocks); n++) {
+			double total;
+
+			assert_int_equal(fakekfd_hw_set_event(NULL, blocks[n], 3, 1000000 + n), 0);
+			total = rig_count(rig, defs, text_of("%s:3", blocks[n]), ITEMS);
+			if (!isnan(total) && total != 1000000.0 + n)
+				fail_msg("%s on %s adds up to %.0f", blocks[n], machines[i], total);
+			counted += !isnan(total);
+		}
+		assert_true(counted >= 10);
+	}
+	kfdprof_defs_destroy(defs);
 }
 
 static uint64_t sum_l2(const struct rig *rig)
@@ -146,7 +190,8 @@ TEST(scripted_totals_add_up_however_long_the_kernel)
 
 	set(rig->queue, { L2_SELECT, 17 }, { SQ_SELECT + 1, ALL_SIMDS | 26 });
 	for (unsigned int round = 0; round < 4; round++) {
-		uint64_t hits = random_next(&seed) >> 8 * round, valu = random_below(&seed, BIT(31));
+		uint64_t hits = random_next(&seed) >> 8 * round,
+			 valu = random_below(&seed, BIT(31));
 
 		assert_int_equal(fakekfd_hw_set_event("red?ce", "tcc", 17, hits), 0);
 		assert_int_equal(fakekfd_hw_set_event(NULL, "SQ", 26, valu), 0);
@@ -293,7 +338,11 @@ TEST(a_long_kernel_is_counted_as_it_runs)
 
 TEST(gfx1250_counts_l2_on_its_own_dies)
 {
-	enum { REMOTE = 0x40000000, INDEX = REMOTE | 0x6011, CONTROL = REMOTE | 0x64c2 };
+	enum {
+		REMOTE = 0x40000000,
+		INDEX = REMOTE | 0x6011,
+		CONTROL = REMOTE | 0x64c2
+	};
 	struct rig *rig = rig_boot(.machine = "mi450");
 
 	assert_int_equal(fakekfd_hw_set_event(NULL, "GL2C", 7, 2 * 96 * 11), 0);
@@ -322,9 +371,11 @@ TEST(what_is_not_modelled_halts_the_queue)
 {
 	uint64_t out = (uintptr_t)raw_alloc(rig_boot(.machine = "mi210")->queue, 8);
 
-	assert_contains(halt_reason((uint32_t[]){ 0xc0044000, 0x200, 0xd280, 0, out, out >> 32 }, 6),
-			"no counter is modelled at 0xd280");
-	assert_contains(halt_reason((uint32_t[]){ 0xc0017900, 0x19e1, 3 }, 3), "SQ_PERFCOUNTER_MASK");
+	assert_contains(
+		halt_reason((uint32_t[]){ 0xc0044000, 0x200, 0xd280, 0, out, out >> 32 }, 6),
+		"no counter is modelled at 0xd280");
+	assert_contains(halt_reason((uint32_t[]){ 0xc0017900, 0x19e1, 3 }, 3),
+			"SQ_PERFCOUNTER_MASK");
 	assert_contains(halt_reason((uint32_t[]){ 0xc0017900, 0x1808, 5 }, 3), "state 5");
 }
 
@@ -335,6 +386,7 @@ int main(void)
 		cmocka_unit_test(each_missing_enable_loses_the_waves),
 		cmocka_unit_test(a_read_gives_what_was_last_latched),
 		cmocka_unit_test(the_clock_runs_only_while_started),
+		cmocka_unit_test(the_library_finds_every_instance_of_every_block),
 		cmocka_unit_test(scripted_totals_add_up_however_long_the_kernel),
 		cmocka_unit_test(each_instance_has_its_own_select),
 		cmocka_unit_test(an_accumulator_sums_the_slot_before),

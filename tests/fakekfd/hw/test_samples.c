@@ -30,27 +30,33 @@ static struct rig *boot_sampler(struct way way)
 }
 
 /* Makes one dispatch last TICKS intervals. */
-static struct trap_buffer **start(const struct rig *rig, struct way way, uint32_t capacity, unsigned int buffers)
+static struct trap_buffer **start(const struct rig *rig, struct way way, uint32_t capacity,
+				  unsigned int buffers)
 {
 	bool trap = way.method == KFDPROF_SAMPLE_HOST_TRAP;
-	uint64_t ns = trap ? TICKS * TRAP_US * 1000 : TICKS * STOCHASTIC_CYCLES * 1000 / rig->clock_mhz;
+	uint64_t ns =
+		trap ? TICKS * TRAP_US * 1000 : TICKS * STOCHASTIC_CYCLES * 1000 / rig->clock_mhz;
 
 	assert_int_equal(fakekfd_kernel_set_duration("*", ns), 0);
-	return rig_start_sampling(rig, way.method, trap ? TRAP_US : STOCHASTIC_CYCLES, capacity, buffers);
+	return rig_start_sampling(rig, way.method, trap ? TRAP_US : STOCHASTIC_CYCLES, capacity,
+				  buffers);
 }
 
 static size_t decode(const struct rig *rig, struct way way, const struct trap_buffer *buffer)
 {
-	struct kfdprof_sample_code code = { 1, rig->queue->code_address, BIT(20), rig->queue->code_address };
+	struct kfdprof_sample_code code = { 1, rig->queue->code_address, BIT(20),
+					    rig->queue->code_address };
 	struct kfdprof_packet_place place = { .queue_size = 64 };
 	struct kfdprof_sample_decoder *decoder;
 	struct kfdprof_error error;
 	size_t count;
 
-	assert_ok(kfdprof_sample_decoder_create(rig->info->target, way.method, &decoder, &error), error);
+	assert_ok(kfdprof_sample_decoder_create(rig->info->target, way.method, &decoder, &error),
+		  error);
 	assert_ok(kfdprof_sample_decoder_add_code(decoder, &code, &error), error);
 	assert_ok(kfdprof_sample_decoder_add_dispatch(decoder, &place, 42, &error), error);
-	count = kfdprof_sample_decode(decoder, buffer->records, buffer->halves[0].completed, samples);
+	count = kfdprof_sample_decode(decoder, buffer->records, buffer->halves[0].completed,
+				      samples);
 	kfdprof_sample_decoder_destroy(decoder);
 	return count;
 }
@@ -81,7 +87,8 @@ static void check_sample(const struct rig *rig, const struct kfdprof_sample *it,
 	assert_int_equal(it->dispatch_id, 42);
 	assert_ptr_equal(kfdprof_code_symbol(rig->code, it->offset), rig->kernel);
 	assert_int_equal(boundary_from(rig, it->offset), it->offset);
-	assert_true(fakekfd_active_cus(0, it->chiplet, it->shader_engine, it->shader_array) & BIT(cu));
+	assert_true(fakekfd_active_cus(0, it->chiplet, it->shader_engine, it->shader_array) &
+		    BIT(cu));
 	assert_int_equal(it->exec_mask, low_bits(rig->wave_size));
 	assert_true(it->workgroup[0] < ITEMS / GROUP && !it->workgroup[1] && !it->workgroup[2]);
 	assert_true(it->wave_in_group < GROUP / rig->wave_size);
@@ -164,7 +171,8 @@ TEST(every_stall_reason_has_its_code)
 {
 	for (size_t i = 2; i <= 3; i++) {
 		struct rig *rig = boot_sampler(ways[i]);
-		unsigned int absent = rig->wave_size == 64 ? FAKEKFD_STALL_SLEEP : FAKEKFD_STALL_EXECUTION;
+		unsigned int absent =
+			rig->wave_size == 64 ? FAKEKFD_STALL_SLEEP : FAKEKFD_STALL_EXECUTION;
 		struct trap_buffer *buffer = start(rig, ways[i], CAPACITY, 1)[0];
 
 		for (unsigned int reason = 1; reason < FAKEKFD_STALL_COUNT; reason++) {
@@ -194,7 +202,8 @@ TEST(the_decoder_rejects_exactly_the_spoilt_samples)
 
 TEST(gfx950_may_be_caught_inside_a_scaled_mfma)
 {
-	static const uint32_t code[] = { 0xd3ac0000, 0x00020100, 0xd3ad0800, 0x04020100, 0xbf810000 };
+	static const uint32_t code[] = { 0xd3ac0000, 0x00020100, 0xd3ad0800, 0x04020100,
+					 0xbf810000 };
 	struct rig *rig = boot_sampler(ways[2]);
 	struct trap_buffer *buffer = start(rig, ways[2], CAPACITY, 1)[0];
 	uint64_t kernel = raw_kernel_from_code(rig->queue, code, sizeof(code), 64);

@@ -8,7 +8,8 @@ static const char *self;
 static int run_job(void)
 {
 	struct raw_queue *queue = raw_queue_open(0);
-	struct rig rig = { .queue = queue, .info = &(struct kfdprof_gpu_info){ .gpu_id = queue->gpu_id } };
+	struct rig rig = { .queue = queue,
+			   .info = &(struct kfdprof_gpu_info){ .gpu_id = queue->gpu_id } };
 
 	rig_start_sampling(&rig, KFDPROF_SAMPLE_STOCHASTIC, 16384, 4, 1);
 	raw_dispatch(queue, .kernel = raw_kernel(queue, "saxpy"), .grid = { 3 * 256 });
@@ -19,7 +20,8 @@ static int run_job(void)
 
 static struct outcome run_with(const char *statements)
 {
-	return run_shell("FAKEKFD_DURATIONS='*=10us' FAKEKFD_HW='%s' fakekfd -- %s job", statements, self);
+	return run_shell("FAKEKFD_DURATIONS='*=10us' FAKEKFD_HW='%s' fakekfd -- %s job", statements,
+			 self);
 }
 
 TEST(statements_reach_an_unmodified_program_however_they_are_spaced)
@@ -33,8 +35,11 @@ TEST(statements_reach_an_unmodified_program_however_they_are_spaced)
 		const char *path = text_of("%s/the tally", scratch_dir());
 		const char *mark = strstr(scripts[i], "%s");
 
-		assert_exit(run_with(text_of("%.*s%s%s", (int)(mark - scripts[i]), scripts[i], path, mark + 2)), 0);
-		assert_contains(read_whole_file(path, NULL), "samples_produced=6 samples_lost=2 samples_invalid=4");
+		assert_exit(run_with(text_of("%.*s%s%s", (int)(mark - scripts[i]), scripts[i], path,
+					     mark + 2)),
+			    0);
+		assert_contains(read_whole_file(path, NULL),
+				"samples_produced=6 samples_lost=2 samples_invalid=4");
 	}
 }
 
@@ -42,7 +47,8 @@ TEST(a_bad_statement_stops_the_run_and_says_why)
 {
 	static const char *const cases[][2] = {
 		{ "lossless; evnt * SQ:4 1", "\"evnt * SQ:4 1\": expected event, wrap," },
-		{ "event * SQQ:4 1", "expected event KERNEL BLOCK:EVENT TOTAL, with a known block" },
+		{ "event * SQQ:4 1",
+		  "expected event KERNEL BLOCK:EVENT TOTAL, with a known block" },
 		{ "replay * /no/such/file", "No such file" },
 		{ "weight saxpy 4 1", "saxpy has a weight at offset 0x4, where none" },
 	};
@@ -58,10 +64,20 @@ TEST(a_bad_statement_stops_the_run_and_says_why)
 TEST(malformed_arguments_are_refused)
 {
 	static const char *const statements[] = {
-		"event * SQ 1",	  "event * SQ:1024 1", "event * SQ:4",	"event * SQ:4 1 2",
-		"wrap -1",	  "wrap 18446744073709551616", "wrap",	"weight * 2 1",
-		"weight * 0 4294967296", "stall * bored 1", "invalid 101", "lossless yes",
-		"replay * /",	  "tally",
+		"event * SQ 1",
+		"event * SQ:1024 1",
+		"event * SQ:4",
+		"event * SQ:4 1 2",
+		"wrap -1",
+		"wrap 18446744073709551616",
+		"wrap",
+		"weight * 2 1",
+		"weight * 0 4294967296",
+		"stall * bored 1",
+		"invalid 101",
+		"lossless yes",
+		"replay * /",
+		"tally",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(statements); i++)

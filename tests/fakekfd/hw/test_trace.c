@@ -35,12 +35,13 @@ static void start(const struct rig *rig, struct capture *capture)
 		       { 0xc332, 0xcf80 | capture->cu }, { 0xc333, capture->token_mask ?: 0xfbc6f },
 		       { 0xc33a, 0 }, { 0xc335, BIT(31) }, { 0xc336, 0x02240000 });
 	else if (rig->info->target < 120000)
-		set_on(rig->queue, 1, { 0xd9e9, pages << 8 | high }, { 0xd9e8, page }, { 0xd9ed, mask },
-		       { 0xd9ee, capture->token_mask }, { 0xd9f4, 0 }, { 0xd9ec, 1 }, { 0x2e1e, 1 });
+		set_on(rig->queue, 1, { 0xd9e9, pages << 8 | high }, { 0xd9e8, page },
+		       { 0xd9ed, mask }, { 0xd9ee, capture->token_mask }, { 0xd9f4, 0 },
+		       { 0xd9ec, 1 }, { 0x2e1e, 1 });
 	else
 		set_on(rig->queue, 1, { 0xd9e6, pages }, { 0xd9e7, page }, { 0xd9e8, high },
-		       { 0xd9ef, 0 }, { 0xd9ed, mask }, { 0xd9ee, capture->token_mask }, { 0xd9f4, 0 },
-		       { 0xd9ec, 1 }, { 0x2e1e, 1 });
+		       { 0xd9ef, 0 }, { 0xd9ed, mask }, { 0xd9ee, capture->token_mask },
+		       { 0xd9f4, 0 }, { 0xd9ec, 1 }, { 0x2e1e, 1 });
 	set(rig->queue, { GRBM_GFX_INDEX, EVERYWHERE });
 }
 
@@ -76,7 +77,8 @@ static struct kfdprof_att_summary decode(const struct rig *rig, const struct cap
 
 static unsigned int live_target(const struct rig *rig)
 {
-	return __builtin_ctz(fakekfd_active_cus(0, 0, 0, 0) & ~3U) / (rig->info->simd_per_cu == 2 ? 2 : 1);
+	return __builtin_ctz(fakekfd_active_cus(0, 0, 0, 0) & ~3U) /
+	       (rig->info->simd_per_cu == 2 ? 2 : 1);
 }
 
 static int check_order(void *user, struct kfdprof_att_wave *wave,
@@ -110,7 +112,9 @@ TEST(every_generation_decodes_whole)
 
 		trace(rig, &capture, rig->info->cu_count * groups_per_cu * GROUP);
 		summary = decode(rig, &capture, &opts);
-		assert_whole_trace(&summary, waves_per_cu / (rig->wave_size == 64 ? 1 : rig->info->simd_per_cu));
+		assert_whole_trace(&summary,
+				   waves_per_cu /
+					   (rig->wave_size == 64 ? 1 : rig->info->simd_per_cu));
 		for (unsigned int sa = 0; sa < rig->info->sa_per_se; sa++)
 			cus += __builtin_popcount(fakekfd_active_cus(0, 0, 0, sa));
 		assert_int_equal(summary.occupancy, 2 * cus * waves_per_cu);
@@ -128,7 +132,8 @@ static const char loop_and_call[] =
 	"	data[0] = scale(data[1]);\n"
 	"}\n";
 
-static int count_categories(void *user, struct kfdprof_att_wave *wave, const struct kfdprof_att_inst *insts, size_t count)
+static int count_categories(void *user, struct kfdprof_att_wave *wave,
+			    const struct kfdprof_att_inst *insts, size_t count)
 {
 	for (size_t i = 0; i < count && !wave->index; i++)
 		((unsigned int *)user)[insts[i].category]++;
@@ -141,10 +146,14 @@ TEST(a_loop_is_walked_once_and_a_call_returns)
 		struct rig *rig = rig_boot(.machine = machines[i]);
 		struct capture capture = { .size = SIZE, .cu = live_target(rig) };
 		unsigned int seen[KFDPROF_ATT_CATEGORIES] = { 0 };
-		struct kfdprof_decoder_opts opts = { sizeof(opts), seen, .insts = count_categories };
+		struct kfdprof_decoder_opts opts = { sizeof(opts), seen,
+						     .insts = count_categories };
 		struct kfdprof_att_summary summary;
 
-		rig_load(rig, llvm_build(rig->info->target_name, "-x cl -cl-no-stdinc -O2", loop_and_call), "work");
+		rig_load(rig,
+			 llvm_build(rig->info->target_name, "-x cl -cl-no-stdinc -O2",
+				    loop_and_call),
+			 "work");
 		trace(rig, &capture, ITEMS);
 		summary = decode(rig, &capture, &opts);
 		assert_whole_trace(&summary, summary.waves);
@@ -201,9 +210,12 @@ TEST(the_token_mask_is_obeyed)
 {
 	struct rig *rig = rig_boot(.machine = "mi210");
 
-	assert_only_occupancy(rig, (struct capture){ .size = SIZE, .cu = live_target(rig), .token_mask = 0xf906f });
+	assert_only_occupancy(
+		rig,
+		(struct capture){ .size = SIZE, .cu = live_target(rig), .token_mask = 0xf906f });
 	rig = rig_boot(.machine = "rx9070xt");
-	assert_only_occupancy(rig, (struct capture){ .size = SIZE, .cu = TARGET, .token_mask = 0x12f });
+	assert_only_occupancy(rig,
+			      (struct capture){ .size = SIZE, .cu = TARGET, .token_mask = 0x12f });
 }
 
 TEST(a_small_buffer_fills_and_is_not_overrun)
@@ -263,8 +275,8 @@ TEST(markers_come_back_as_tokens)
 		set(rig->queue, { USERDATA_2, 0x434f5200 }, { USERDATA_2, 524801 },
 		    { USERDATA_2, 0x204 }, { USERDATA_2, base }, { USERDATA_2, 0x304 },
 		    { USERDATA_2, base >> 32 }, { USERDATA_2, 0x104 },
-		    { USERDATA_2, kfdprof_code_info(rig->code)->load_size },
-		    { USERDATA_2, 0x004 }, { USERDATA_2, 77 << 2 });
+		    { USERDATA_2, kfdprof_code_info(rig->code)->load_size }, { USERDATA_2, 0x004 },
+		    { USERDATA_2, 77 << 2 });
 		rig_dispatch(rig, ITEMS, GROUP);
 		stop(rig, &capture);
 		decode(rig, &capture, &opts);
@@ -285,7 +297,8 @@ TEST(a_recording_replaces_the_trace)
 		assert_int_equal(fakekfd_hw_script(text_of("replay reduce %s", path)), 0);
 		trace(rig, &capture, ITEMS);
 		assert_int_equal(capture.written, 64);
-		assert_string_equal((char *)capture.address, recording + (rig->wave_size == 64 ? 8 : 0));
+		assert_string_equal((char *)capture.address,
+				    recording + (rig->wave_size == 64 ? 8 : 0));
 	}
 }
 

@@ -96,7 +96,9 @@ static void check_counters(const char *name)
 
 	for (struct counter *it = counters; it < counters + count; it++)
 		if (strcmp(it->name, "SQ_WAVES") != 0 && strcmp(it->block, "GRBM") != 0)
-			assert_int_equal(fakekfd_hw_set_event(NULL, it->block, it->event, expected_sum(rig, it)), 0);
+			assert_int_equal(fakekfd_hw_set_event(NULL, it->block, it->event,
+							      expected_sum(rig, it)),
+					 0);
 	/* The second time, whatever the first left behind must not show. */
 	for (unsigned int time = 0; time < 2; time++) {
 		run_stream(rig, name, "start");
@@ -109,7 +111,8 @@ static void check_counters(const char *name)
 		uint64_t expected = expected_sum(rig, it);
 
 		if (strcmp(it->name, "GRBM_COUNT") ? it->sum != expected : it->sum < expected)
-			fail_msg("%s: %s is %zu, not %zu", name, it->name, (size_t)it->sum, (size_t)expected);
+			fail_msg("%s: %s is %zu, not %zu", name, it->name, (size_t)it->sum,
+				 (size_t)expected);
 	}
 }
 
@@ -172,7 +175,9 @@ TEST(amds_trace_streams_produce_a_trace)
 /* One real trace of each generation: what the decoder makes of it is checked elsewhere. */
 TEST(real_traces_are_replayed_unchanged)
 {
-	static const char *const cases[][2] = { { "gfx950", "gfx950/runtime_blit" }, { "gfx1100", "gfx1100/plus" }, { "gfx1201", "gfx1200/plus" } };
+	static const char *const cases[][2] = { { "gfx950", "gfx950/runtime_blit" },
+						{ "gfx1100", "gfx1100/plus" },
+						{ "gfx1201", "gfx1200/plus" } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		const char *name = reference_path("pm4/%s/att_cu1_se1", cases[i][0]);

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <regex.h>
 
-#include <kfdprof/counter_pass.h>
-
 #include "tests/support/hardware.h"
 
 static bool is_percentage(const struct kfdprof_counter_def *def)
@@ -12,7 +10,8 @@ static bool is_percentage(const struct kfdprof_counter_def *def)
 	regex_t times_hundred;
 	bool matches;
 
-	assert_int_equal(regcomp(&times_hundred, "^ *(100|400|6400) *\\*|\\* *100$", REG_EXTENDED), 0);
+	assert_int_equal(regcomp(&times_hundred, "^ *(100|400|6400) *\\*|\\* *100$", REG_EXTENDED),
+			 0);
 	matches = def->expression && !regexec(&times_hundred, def->expression, 0, NULL, 0);
 	regfree(&times_hundred);
 	return matches;
@@ -20,29 +19,8 @@ static bool is_percentage(const struct kfdprof_counter_def *def)
 
 static void check_value(const struct rig *rig, const struct kfdprof_counter_def *def, double value)
 {
-	if (getenv("SHOW_VALUES"))
-		print_message("%s %s %g\n", rig->info->target_name, def->name, value);
 	if (!isfinite(value) || value < 0 || (is_percentage(def) && (value == 0 || value > 100)))
 		fail_msg("%s is %g on %s", def->name, value, rig->info->target_name);
-}
-
-static void count_pass(const struct rig *rig, const struct kfdprof_pass *pass, uint32_t items)
-{
-	struct kfdprof_queue *queue = &rig->queue->queue;
-	const struct kfdprof_plan_output *output;
-	const struct kfdprof_reading *reading;
-	struct kfdprof_readout *readout;
-	struct kfdprof_error error;
-
-	assert_ok(kfdprof_readout_create(pass, queue, &readout, &error), error);
-	assert_ok(queue->ops->submit(queue, &kfdprof_readout_streams(readout)->start, &error), error);
-	rig_launch(rig, rig->queue, items, 256);
-	assert_ok(queue->ops->submit(queue, &kfdprof_readout_streams(readout)->finish, &error), error);
-	raw_finish(rig->queue);
-	reading = kfdprof_readout_evaluate(readout);
-	for (size_t i = 0; (output = kfdprof_plan_output(pass->plan, i)); i++)
-		check_value(rig, output->def, kfdprof_plan_total(output, reading->values));
-	kfdprof_readout_destroy(readout);
 }
 
 static void check_machine(struct kfdprof_defs *defs, const char *machine)
@@ -52,14 +30,8 @@ static void check_machine(struct kfdprof_defs *defs, const char *machine)
 	unsigned int checked = 0;
 
 	while ((def = kfdprof_defs_next(defs, rig->info->target, def))) {
-		struct kfdprof_passes *passes;
-		struct kfdprof_error error;
-
-		
-		assert_ok(kfdprof_passes_create(rig->gpu, defs, &def->name, 1, &passes, &error), error);
-		count_pass(rig, kfdprof_passes_at(passes, 0), 256);
-		count_pass(rig, kfdprof_passes_at(passes, 0), 1 << 22);
-		kfdprof_passes_destroy(passes);
+		check_value(rig, def, rig_count(rig, defs, def->name, 256));
+		check_value(rig, def, rig_count(rig, defs, def->name, 1 << 22));
 		checked++;
 	}
 	assert_true(checked >= 10);
@@ -67,12 +39,14 @@ static void check_machine(struct kfdprof_defs *defs, const char *machine)
 
 TEST(no_value_is_negative_and_percentages_lie_within_a_hundred)
 {
-	static const char *const machines[] = { "mi210", "mi300x", "mi355x", "rx7900xt", "rx9070xt", "mi450" };
+	static const char *const machines[] = { "mi210",    "mi300x",	"mi355x",
+						"rx7900xt", "rx9070xt", "mi450" };
 	struct kfdprof_error error;
 	struct kfdprof_defs *defs;
 
 	assert_ok(kfdprof_defs_create(&defs, &error), error);
-	assert_ok(kfdprof_defs_load(defs, reference_path("counters/counter_defs.yaml"), &error), error);
+	assert_ok(kfdprof_defs_load(defs, reference_path("counters/counter_defs.yaml"), &error),
+		  error);
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
 		check_machine(defs, machines[i]);
 	kfdprof_defs_destroy(defs);
