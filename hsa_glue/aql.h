@@ -64,10 +64,15 @@ static inline unsigned int kh_packet_type(const union kh_packet *packet)
 	return packet->header & 0xff;
 }
 
-static inline bool kh_is_extended_dispatch(const union kh_packet *packet)
+static inline bool kh_is_vendor_packet(const union kh_packet *packet, enum kh_vendor_format format)
 {
 	return kh_packet_type(packet) == HSA_PACKET_TYPE_VENDOR_SPECIFIC &&
-	       packet->format == KH_FORMAT_EXTENDED_DISPATCH;
+	       packet->format == format;
+}
+
+static inline bool kh_is_extended_dispatch(const union kh_packet *packet)
+{
+	return kh_is_vendor_packet(packet, KH_FORMAT_EXTENDED_DISPATCH);
 }
 
 static inline bool kh_is_dispatch(const union kh_packet *packet)

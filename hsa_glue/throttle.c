@@ -6,15 +6,18 @@
 #include "hsa_glue/aql.h"
 
 #define SPARE_SLOTS 4 /* for a milestone, ROCr's own barrier, and a read index that lags */
+#define PIECE 16      /* packets; a quarter of the smallest queue */
 #define SLICE_MS 50
 #define TIMEOUT_NS (10 * NS_PER_S)
 
 void kh_throttle_init(struct kh_throttle *throttle, const hsa_queue_t *queue)
 {
-	bool from_rocm_6_2 = rocr.hsa_amd_queue_get_info;
+	bool before_6_2 = !rocr.hsa_amd_queue_get_info;
+	bool from_7 = kh_rocr_symbol(NULL, "hsa_amd_portable_export_dmabuf_v2");
 
 	throttle->queue = queue;
-	if (from_rocm_6_2 || rocr.hsa_amd_signal_create(0, 0, NULL, 0, &throttle->passed))
+	throttle->single_write = before_6_2;
+	if (!(before_6_2 || from_7) || rocr.hsa_amd_signal_create(0, 0, NULL, 0, &throttle->passed))
 		throttle->limit = UINT64_MAX;
 }
 
@@ -24,54 +27,85 @@ void kh_throttle_free(struct kh_throttle *throttle)
 		rocr.hsa_signal_destroy(throttle->passed);
 }
 
-/* The value of `written` at which the hardware queue could be full. */
-static uint64_t room_ends(const struct kh_throttle *throttle, uint64_t passed)
+static uint64_t position(const struct kh_throttle *throttle, uint64_t milestone)
 {
-	return throttle->positions[passed % KH_MILESTONES] + throttle->queue->size - SPARE_SLOTS;
+	return throttle->positions[milestone % KH_MILESTONES];
 }
 
-/* If no packet follows, ROCr can hold this one back, so it is safe to stop waiting. */
-static bool is_last(const struct kh_throttle *throttle, uint64_t index)
+static uint64_t next_milestone(const struct kh_throttle *throttle)
 {
-	return ((const amd_queue_t *)throttle->queue)->write_dispatch_id == index + 1;
+	return position(throttle, throttle->milestones) +
+	       MAX(2 * throttle->queue->size / KH_MILESTONES, PIECE);
 }
 
-/* Returns where the room ends, or 0 on giving up. */
+/* ROCm 5 survives an overflow only if no packet follows. */
+static bool may_overflow(const struct kh_throttle *throttle, uint64_t index)
+{
+	return !throttle->single_write ||
+	       ((const amd_queue_t *)throttle->queue)->write_dispatch_id == index + 1;
+}
+
+/* Returns the value of `written` at which the hardware queue could be full, or 0 on giving up. */
 static uint64_t wait_for_room(struct kh_throttle *throttle, uint64_t count, uint64_t index)
 {
 	uint64_t deadline = monotonic_ns() + TIMEOUT_NS;
 
 	while (!throttle->cancelled) {
 		int64_t passed = -rocr.hsa_signal_load_scacquire(throttle->passed);
-		uint64_t end = room_ends(throttle, passed);
+		uint64_t end = position(throttle, passed) + throttle->queue->size - SPARE_SLOTS;
 
 		if (throttle->written + count <= end || (uint64_t)passed == throttle->milestones)
 			return end;
-		if (monotonic_ns() > deadline && is_last(throttle, index))
+		if (kh_signal_wait(throttle->passed, -passed - 1, SLICE_MS))
+			deadline = monotonic_ns() + TIMEOUT_NS;
+		else if (monotonic_ns() > deadline && may_overflow(throttle, index))
 			break;
-		kh_signal_wait(throttle->passed, -passed - 1, SLICE_MS);
 	}
 	return 0;
 }
 
-void kh_throttle_write_slowly(struct kh_throttle *throttle, const void *packets, uint64_t count,
-			      uint64_t index, kfdprof_hsa_packet_writer writer)
+/* A marker must stay next to the packet that it is about. */
+static uint64_t next_piece(const struct kh_throttle *throttle, const union kh_packet *packets,
+			   uint64_t count)
 {
-	uint64_t end = wait_for_room(throttle, count, index);
-	uint64_t spacing = end ? throttle->queue->size / 4 : 0;
-	uint64_t next = throttle->positions[throttle->milestones % KH_MILESTONES] + spacing;
-	union kh_packet batch[64]; /* that ROCr also crashes if the writer is called twice */
+	if (throttle->single_write || count <= PIECE)
+		return count;
+	return PIECE - kh_is_vendor_packet(&packets[PIECE - 1], KH_FORMAT_MARKER);
+}
 
-	if (end && throttle->written + count > next && count < ARRAY_SIZE(batch)) {
+static void write_piece(struct kh_throttle *throttle, const union kh_packet *packets,
+			uint64_t count, kfdprof_hsa_packet_writer writer)
+{
+	union kh_packet batch[4 * PIECE];
+
+	if (throttle->written + count > next_milestone(throttle) && count < ARRAY_SIZE(batch)) {
 		batch[0] =
 			(union kh_packet){ .barrier = { .header = HSA_PACKET_TYPE_BARRIER_AND,
 							.completion_signal = throttle->passed } };
 		memcpy(batch + 1, packets, count++ * sizeof(*batch));
 		packets = batch;
 		throttle->positions[++throttle->milestones % KH_MILESTONES] = throttle->written;
-		next = throttle->written + spacing;
 	}
-	throttle->limit = MIN(end, next);
 	throttle->written += count;
 	writer(packets, count);
+}
+
+void kh_throttle_write_slowly(struct kh_throttle *throttle, const void *packets, uint64_t count,
+			      uint64_t index, kfdprof_hsa_packet_writer writer)
+{
+	for (const union kh_packet *rest = packets; count;) {
+		uint64_t piece = next_piece(throttle, rest, count);
+		uint64_t end = wait_for_room(throttle, piece, index);
+
+		if (end) {
+			write_piece(throttle, rest, piece, writer);
+		} else {
+			piece = count;
+			throttle->written += piece;
+			writer(rest, piece);
+		}
+		throttle->limit = MIN(end, next_milestone(throttle));
+		rest += piece;
+		count -= piece;
+	}
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * When the hardware queue is full, an intercept queue of ROCr 5 holds back one batch of packets
- * and then aborts, or reorders, on the next. So there we keep the hardware queue from filling: the
- * submitting thread waits for room, as it would have without interception. ROCr hides that
- * queue's read index, so empty barrier packets serve as milestones.
+ * When the hardware queue is full, an intercept queue holds packets back, but only ROCm 6's does so
+ * safely. ROCm 5's aborts at the second batch. ROCm 7's then hands over a whole ring at once, and
+ * miscounts its free slots when a batch is that large. So on those two we keep the hardware queue
+ * from filling: the submitting thread waits for room, as it would have without interception. ROCr
+ * hides that queue's read index, so empty barrier packets serve as milestones.
  */
 #pragma once
 
@@ -13,7 +14,7 @@
 
 #include "hsa_glue/rocr.h"
 
-#define KH_MILESTONES 8
+#define KH_MILESTONES 128
 
 struct kh_throttle {
 	uint64_t written; /* packets, milestones included */
@@ -21,7 +22,8 @@ struct kh_throttle {
 	const hsa_queue_t *queue;
 	hsa_signal_t passed; /* counts down from 0, once for each milestone */
 	uint64_t milestones;
-	uint64_t positions[KH_MILESTONES]; /* `written` at milestone n, from 1, is at n % 8 */
+	uint64_t positions[KH_MILESTONES]; /* `written` at milestone n, from 1, is at n % 128 */
+	bool single_write;		   /* ROCm 5 also crashes if the writer is called twice */
 	atomic_bool cancelled;
 };
 
@@ -31,7 +33,7 @@ void kh_throttle_free(struct kh_throttle *throttle);
 void kh_throttle_write_slowly(struct kh_throttle *throttle, const void *packets, uint64_t count,
 			      uint64_t index, kfdprof_hsa_packet_writer writer);
 
-/* Writes what has been made of the application's packet number @index. */
+/* Writes what has been made of the application's packets from number @index. */
 static inline void kh_throttle_write(struct kh_throttle *throttle, const void *packets,
 				     uint64_t count, uint64_t index,
 				     kfdprof_hsa_packet_writer writer)

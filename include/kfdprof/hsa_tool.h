@@ -70,7 +70,8 @@ int kfdprof_hsa_rewriter_create(const struct kfdprof_hsa_agent *agent, void *hsa
  * kfdprof_hsa_rewrite() - show packets to the running contexts, and write what they make of them
  * @rewriter: a struct kfdprof_hsa_rewriter, which one thread uses at a time
  *
- * Calls @writer exactly once. The signature is that of hsa_amd_queue_intercept_handler.
+ * The signature is that of hsa_amd_queue_intercept_handler. It may wait for room in the hardware
+ * queue, and on ROCm 7 it may call @writer more than once.
  */
 void kfdprof_hsa_rewrite(const void *packets, uint64_t count, uint64_t first_index, void *rewriter,
 			 kfdprof_hsa_packet_writer writer);

@@ -32,9 +32,11 @@ static int list_agents(void)
 /* Each agent's position among the machine's GPUs. */
 static const char *agents_on(const char *environment, const char *machine)
 {
-	struct outcome outcome = run_shell("ROCM_PATH='%s' %s fakekfd --machine %s -- %s list",
-					   getenv("TEST_ROCM") ?: "", environment, machine,
-					   build_path("tests/hsa_glue/test_binding"));
+	const char *rocm = scratch_dir();
+	struct outcome outcome = run_shell("ln -s \"$(dirname '%s')\" %s/lib && "
+					   "ROCM_PATH=%s %s fakekfd --machine %s -- %s list",
+					   required_env("TEST_ROCR"), rocm, rocm, environment,
+					   machine, build_path("tests/hsa_glue/test_binding"));
 
 	assert_exit(outcome, 0);
 	return outcome.out;

@@ -174,6 +174,30 @@ TEST(a_full_hardware_queue_is_survived_with_no_context_too)
 	check(hsa_queue_destroy(queue));
 }
 
+TEST(a_whole_ring_may_come_with_one_doorbell)
+{
+	uint64_t next = 0;
+	struct kfdprof_hsa_context *context =
+		started(new_context(1, .user = &next, .completed = check_order,
+				    .serialization = KFDPROF_HSA_SERIALIZE_ALL));
+	hsa_queue_t *queue = new_queue(0);
+	union kh_packet *ring = queue->base_address;
+
+	for (uint64_t round = 1; round <= 3; round++) {
+		while (hsa_queue_load_read_index_scacquire(queue) < (round - 1) * queue->size)
+			usleep(100);
+		for (uint32_t i = 0; i < queue->size; i++)
+			ring[i] = kernel_packet(0, EMPTY, NO_SIGNAL);
+		hsa_queue_add_write_index_screlease(queue, queue->size);
+		hsa_signal_store_screlease(queue->doorbell_signal, round * queue->size - 1);
+	}
+	drain(queue);
+	flush(context);
+	assert_int_equal(next, 3 * queue->size);
+	kfdprof_hsa_context_destroy(context);
+	check(hsa_queue_destroy(queue));
+}
+
 TEST(a_destroyed_queue_abandons_its_dispatches_and_frees_the_agent)
 {
 	struct log log = { 0 };
@@ -339,6 +363,7 @@ int main(void)
 		cmocka_unit_test(bad_options_are_named),
 		cmocka_unit_test(a_full_hardware_queue_loses_and_reorders_nothing),
 		cmocka_unit_test(a_full_hardware_queue_is_survived_with_no_context_too),
+		cmocka_unit_test(a_whole_ring_may_come_with_one_doorbell),
 		cmocka_unit_test(a_destroyed_queue_abandons_its_dispatches_and_frees_the_agent),
 		cmocka_unit_test(the_cooperative_queue_is_watched_and_outlives_one_of_its_users),
 		cmocka_unit_test(code_objects_are_reported_as_they_come_and_go),
