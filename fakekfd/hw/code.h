@@ -11,7 +11,7 @@ enum fk_op {
 	FK_OP_SMEM,
 	FK_OP_VALU,
 	FK_OP_MATRIX,
-	FK_OP_SCALED_MATRIX, /* two instructions in one encoding */
+	FK_OP_SCALED_MATRIX, /* gfx950: two instructions in one encoding */
 	FK_OP_LOAD,
 	FK_OP_STORE,
 	FK_OP_FLAT_LOAD,
@@ -20,8 +20,8 @@ enum fk_op {
 	FK_OP_BVH,
 	FK_OP_BRANCH_NOT_TAKEN,
 	FK_OP_BRANCH_TAKEN,
-	FK_OP_JUMP, /* a call, or through a register */
-	FK_OP_IMMEDIATE,
+	FK_OP_JUMP,	 /* a call, or through a register */
+	FK_OP_IMMEDIATE, /* this and the rest need no execution unit */
 	FK_OP_WAIT,
 	FK_OP_BARRIER,
 	FK_OP_MESSAGE,

@@ -106,8 +106,8 @@ static inline struct fk_cell *fk_bank_cells(const struct fk_counters *counters, 
 	return &counters->device->cells[die * counters->cells_per_die + bank->first_cell];
 }
 
-/* Brings the cells of a die that follow the clock up to the present. */
-void fk_counters_settle(struct fk_counters *counters, unsigned int die);
+/* Brings the cells that follow the clock up to the present, on the die of that @index. */
+void fk_counters_settle(struct fk_counters *counters, unsigned int index);
 
 /* Sets @units->loads for @dispatch. */
 void fk_units_load(struct fk_units *units, const struct fk_dispatch *dispatch);

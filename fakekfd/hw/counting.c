@@ -8,6 +8,9 @@
 /* A process that is killed leaves the GPU looking busy for no longer than this. */
 #define ACTIVE_LEASE_NS NS_PER_S
 
+/* A long kernel is counted in steps of at least this, and a short one all at once. */
+#define LEAST_STEP_NS 250000
+
 /* The GPU's clock follows the host's, but never falls short of a kernel that has ended. */
 static void run_clock(const struct fk_counters *counters, uint64_t at_least)
 {
@@ -234,16 +237,16 @@ void fk_counters_advance(struct fk_counters *counters, struct fk_dispatch *dispa
 {
 	struct fk_progress *progress = fk_progress_of(dispatch);
 	struct stretch stretch = { dispatch, progress->counted, cycle, progress->cycles, false };
-	uint64_t least_step = fk_cycles(dispatch->gpu, NS_PER_MS / 4);
+	uint64_t least_step = fk_cycles(dispatch->gpu, LEAST_STEP_NS);
+	uint64_t reached = progress->device_end - progress->cycles + cycle;
 
 	if (cycle <= progress->counted ||
 	    (cycle < progress->cycles && cycle - progress->counted < least_step))
 		return;
 	progress->counted = cycle;
 	fk_gpu_lock(dispatch->gpu);
-	counters->device->active_until = MAX(counters->device->active_until,
-					     progress->device_end - progress->cycles + cycle);
-	run_clock(counters, progress->device_end - progress->cycles + cycle);
+	counters->device->active_until = MAX(counters->device->active_until, reached);
+	run_clock(counters, reached);
 	stay_active(counters, progress);
 	count_stretch(counters, &stretch);
 	fk_gpu_unlock(dispatch->gpu);

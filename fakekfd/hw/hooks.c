@@ -125,7 +125,7 @@ bool fk_hw_dispatch_advance(struct fk_dispatch *dispatch, uint64_t now_ns)
 	struct fk_hw *hw = hardware_of(dispatch->gpu);
 	uint64_t cycle = progress->cycles;
 
-	if (!progress->cycles || now_ns < dispatch->start_ns)
+	if (!hw || !progress->cycles || now_ns < dispatch->start_ns)
 		return true;
 	if (now_ns < dispatch->end_ns)
 		cycle = MIN(fk_cycles(dispatch->gpu, now_ns - dispatch->start_ns), cycle - 1);
@@ -142,9 +142,10 @@ bool fk_hw_dispatch_advance(struct fk_dispatch *dispatch, uint64_t now_ns)
 void fk_hw_dispatch_cancel(struct fk_dispatch *dispatch)
 {
 	struct fk_progress *progress = fk_progress_of(dispatch);
+	struct fk_hw *hw = gpus[dispatch->gpu->index]; /* NULL once the machine is being replaced */
 
-	if (progress->cycles)
-		fk_counters_cancel(hardware_of(dispatch->gpu)->counters, dispatch);
+	if (hw && progress->cycles)
+		fk_counters_cancel(hw->counters, dispatch);
 	free(progress->hot_spots);
 }
 

@@ -47,21 +47,21 @@ static const struct format reg_format = { 0x09, 64, 4, 3, 0 };
 static const struct format new_pc_format = { 0x21, 16, 8, 3, 11 }; /* without its address */
 
 static const uint8_t opcode_of[FK_OPS] = {
-	[FK_OP_SALU] = 0,	    [FK_OP_SMEM] = 1,
-	[FK_OP_BRANCH_TAKEN] = 3,   [FK_OP_BRANCH_NOT_TAKEN] = 4,
-	[FK_OP_JUMP] = 5,	    [FK_OP_MESSAGE] = 9,
-	[FK_OP_VALU] = 10,	    [FK_OP_MATRIX] = 14,
-	[FK_OP_SCALED_MATRIX] = 14, [FK_OP_BARRIER] = 19,
-	[FK_OP_FLAT_LOAD] = 28,	    [FK_OP_FLAT_STORE] = 29,
-	[FK_OP_LOAD] = 33,	    [FK_OP_STORE] = 36,
-	[FK_OP_LDS] = 41,	    [FK_OP_BVH] = 103,
+	[FK_OP_SALU] = 0,	  [FK_OP_SMEM] = 1,
+	[FK_OP_BRANCH_TAKEN] = 3, [FK_OP_BRANCH_NOT_TAKEN] = 4,
+	[FK_OP_JUMP] = 5,	  [FK_OP_MESSAGE] = 9,
+	[FK_OP_VALU] = 10,	  [FK_OP_MATRIX] = 14,
+	[FK_OP_BARRIER] = 19,	  [FK_OP_FLAT_LOAD] = 28,
+	[FK_OP_FLAT_STORE] = 29,  [FK_OP_LOAD] = 33,
+	[FK_OP_STORE] = 36,	  [FK_OP_LDS] = 41,
+	[FK_OP_BVH] = 103,
 };
 
-/* No instruction above takes longer, so a wave's instructions never overlap. */
-static unsigned int cycles_of(enum fk_op op)
-{
-	return op == FK_OP_BVH ? 8 : op >= FK_OP_MATRIX && op <= FK_OP_FLAT_STORE ? 4 : 1;
-}
+/* Beyond the first, and no fewer than a decoder gives those opcodes, lest they overlap. */
+static const uint8_t extra_cycles_of[FK_OPS] = {
+	[FK_OP_MATRIX] = 3,	[FK_OP_STORE] = 1, [FK_OP_FLAT_LOAD] = 1,
+	[FK_OP_FLAT_STORE] = 2, [FK_OP_BVH] = 7,
+};
 
 static void put_delta(struct fk_stream *stream, struct format format, uint64_t token,
 		      uint64_t delta)
@@ -203,7 +203,7 @@ static enum fk_token_class class_of(enum fk_op op)
 static void issue(struct fk_stream *stream, struct fk_trace_wave wave, enum fk_op op)
 {
 	enum fk_token_class needed = class_of(op);
-	bool valu = op >= FK_OP_VALU && op <= FK_OP_SCALED_MATRIX;
+	bool valu = op == FK_OP_VALU || op == FK_OP_MATRIX;
 
 	if (needed && (stream->setup.tokens & needed) == needed) {
 		if (needed == FK_TOKENS_IMMEDIATE)
@@ -215,7 +215,7 @@ static void issue(struct fk_stream *stream, struct fk_trace_wave wave, enum fk_o
 		else
 			put_instruction(stream, wave, op);
 	}
-	stream->now += cycles_of(op);
+	stream->now += 1 + extra_cycles_of[op];
 }
 
 /* On gfx11 the sources disagree on whether this has 64 bits or 72. The last byte suits both. */
