@@ -41,6 +41,19 @@ static inline struct fk_gpu_state *fk_gpu_state(const struct fk_gpu *gpu)
 	return &fk_run->state.gpus[gpu->index];
 }
 
+/* From profiler version 2 of mainline, the lock or a hold keeps the counter clock running. */
+static inline bool fk_has_clock_holds(void)
+{
+	const struct fk_driver *driver = &fk_run->machine.driver;
+
+	return driver->interface == FK_MAINLINE && driver->profiler_version >= 2;
+}
+
+static inline bool fk_can_hold_clock(const struct fk_gpu *gpu)
+{
+	return fk_has_clock_holds() && gpu->chip.clock_hold && !fk_card_of(gpu)->virtual_function;
+}
+
 #define for_each_partition(gpu, card)                                       \
 	for (const struct fk_gpu *gpu = &fk_run->machine.gpus[(card)->first_gpu]; \
 	     (gpu) < &fk_run->machine.gpus[(card)->first_gpu + (card)->gpu_count]; (gpu)++)

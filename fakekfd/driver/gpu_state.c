@@ -64,7 +64,10 @@ bool fk_queue_perfcount(const struct fk_gpu *gpu, struct fk_queue_birth birth)
 
 bool fk_counter_clock_forced(const struct fk_gpu *gpu)
 {
-	return fk_card_state(gpu)->perf_level >= FK_LEVEL_STANDARD || fk_card_state(gpu)->clock_holds;
+	const struct fk_card_state *card = fk_card_state(gpu);
+
+	return card->perf_level >= FK_LEVEL_STANDARD || card->clock_holds ||
+	       (card->lock_owner && fk_can_hold_clock(gpu));
 }
 
 uint64_t fk_sampling_interval(const struct fk_gpu *gpu, uint32_t method)

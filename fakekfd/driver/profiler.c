@@ -24,16 +24,6 @@ static void *payload(const struct fk_call *call)
 					     : offsetof(struct kfd_profiler_mainline_args, version));
 }
 
-static bool has_clock_holds(void)
-{
-	return driver()->interface == FK_MAINLINE && driver()->profiler_version >= 2;
-}
-
-static bool can_hold_clock(const struct fk_gpu *gpu)
-{
-	return has_clock_holds() && gpu->chip.clock_hold && !fk_card_of(gpu)->virtual_function;
-}
-
 static void hold_clock(struct fk_process *process, const struct fk_gpu *gpu, bool hold)
 {
 	bool *flag = &process->gpus[gpu->index].holds_clock;
@@ -73,9 +63,9 @@ static int follow_lock_with_ptl(struct fk_process *process, const struct fk_gpu 
 
 static int change_owner(struct fk_process *process, const struct fk_gpu *gpu, uint32_t lock)
 {
-	uint32_t *owner = &fk_card_state(gpu)->lock_owner;
+	atomic_uint *owner = &fk_card_state(gpu)->lock_owner;
 
-	if (lock == 1 && has_clock_holds() && process->pid != FAKEKFD_FOREIGN_PID &&
+	if (lock == 1 && fk_has_clock_holds() && process->pid != FAKEKFD_FOREIGN_PID &&
 	    !process->gpus[gpu->index].has_vm)
 		return -ENODEV;
 	if (lock == 1 && *owner)
@@ -83,8 +73,6 @@ static int change_owner(struct fk_process *process, const struct fk_gpu *gpu, ui
 	if (lock > 1 || (!lock && *owner != process->id))
 		return -EINVAL;
 	*owner = lock ? process->id : 0;
-	if (can_hold_clock(gpu))
-		hold_clock(process, gpu, lock);
 	return follow_lock_with_ptl(process, gpu, lock);
 }
 
@@ -92,9 +80,9 @@ static int change_owner(struct fk_process *process, const struct fk_gpu *gpu, ui
 static bool is_about_clock(const struct fk_process *process, const struct fk_gpu *gpu,
 			   const struct kfd_pmc_args *args)
 {
-	if (!has_clock_holds() || args->lock)
+	if (!fk_has_clock_holds() || args->lock)
 		return false;
-	return args->perfcount_enable == 1 || (gpu && process->gpus[gpu->index].holds_clock &&
+	return args->perfcount_enable || (gpu && process->gpus[gpu->index].holds_clock &&
 					       fk_card_state(gpu)->lock_owner != process->id);
 }
 
@@ -108,9 +96,13 @@ int fk_pmc(struct fk_process *process, const struct fk_gpu *gpu, const struct kf
 	int err;
 
 	if (is_about_clock(process, gpu, args)) {
-		if (!gpu || !can_hold_clock(gpu))
-			return gpu ? -EOPNOTSUPP : -EINVAL;
-		hold_clock(process, gpu, args->perfcount_enable == 1);
+		if (!gpu)
+			return -EINVAL;
+		if (!process->gpus[gpu->index].has_vm)
+			return -ENODEV;
+		if (!fk_can_hold_clock(gpu))
+			return -EOPNOTSUPP;
+		hold_clock(process, gpu, args->perfcount_enable);
 		return 0;
 	}
 	if (process->pid != FAKEKFD_FOREIGN_PID && !may_lock())

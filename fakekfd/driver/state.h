@@ -47,7 +47,7 @@ struct fk_gpu_state {
 };
 
 struct fk_card_state {
-	uint32_t lock_owner; /* a process's id */
+	atomic_uint lock_owner; /* a process's id */
 	atomic_uint resets;
 	atomic_uint clock_holds;
 	atomic_uint perf_level;

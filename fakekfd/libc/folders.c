@@ -10,14 +10,56 @@ fk_export DIR *opendir(const char *path)
 	return REAL(opendir)(REDIRECT(AT_FDCWD, path));
 }
 
+/* What the host's own folders gain, if the machine has it. */
+static const char *const guests[][2] = {
+	{ "/dev", "kfd" },	     { "/dev", "dri" },
+	{ "/dev", "dxg" },	     { "/sys/class", "kfd" },
+	{ "/sys/class", "drm" },     { "/sys/devices/virtual", "kfd" },
+	{ "/sys/module", "amdgpu" }, { "/sys/bus/pci/drivers", "amdgpu" },
+};
+
+/* By descriptor: how many of those a listing has been through since the host's last entry. */
+static atomic_uchar guests_listed[FK_MAX_DESCRIPTORS];
+
+static struct dirent *next_guest(int fd)
+{
+	static __thread struct dirent entry;
+	char folder[PATH_MAX];
+	struct stat status;
+
+	if (!fk_folder_of(fd, folder))
+		return NULL;
+	while (guests_listed[fd] < ARRAY_SIZE(guests)) {
+		const char *const *guest = guests[guests_listed[fd]++];
+
+		if (strcmp(guest[0], folder) != 0 || !fk_real_stat(fd, guest[1], &status, 0) ||
+		    fstatat(fd, guest[1], &status, 0))
+			continue;
+		entry = (struct dirent){ .d_ino = status.st_ino,
+					 .d_reclen = sizeof(entry),
+					 .d_type = IFTODT(status.st_mode) };
+		strcpy(entry.d_name, guest[1]);
+		return &entry;
+	}
+	return NULL;
+}
+
 fk_export struct dirent *readdir(DIR *folder)
 {
 	struct dirent *entry = REAL(readdir)(folder);
+	int fd = dirfd(folder), saved = errno;
 
+	if (fd < 0 || fd >= FK_MAX_DESCRIPTORS)
+		return entry;
+	if (entry)
+		atomic_store_explicit(&guests_listed[fd], 0, memory_order_relaxed);
+	else
+		entry = next_guest(fd);
 	if (entry && entry->d_type == DT_REG &&
 	    (!strncmp(entry->d_name, "renderD", 7) || !strncmp(entry->d_name, "card", 4)) &&
-	    fk_mark_at(dirfd(folder), entry->d_name, AT_SYMLINK_NOFOLLOW).kind > FK_FILE_ATTRIBUTE)
+	    fk_mark_at(fd, entry->d_name, AT_SYMLINK_NOFOLLOW).kind > FK_FILE_ATTRIBUTE)
 		entry->d_type = DT_CHR;
+	errno = saved;
 	return entry;
 }
 ALSO_NAMED(readdir, readdir64);
@@ -79,6 +121,11 @@ fk_export int chdir(const char *path)
 
 fk_export char *getcwd(char *buffer, size_t size)
 {
+	char path[PATH_MAX];
+
+	/* The name that the program sees may fit where the real one does not. */
+	if (buffer && REAL(getcwd)(path, sizeof(path)) && strlen(fk_unredirect(path)) < size)
+		return strcpy(buffer, path);
 	return fk_unredirect(REAL(getcwd)(buffer, size));
 }
 

@@ -40,6 +40,9 @@ const char *fk_redirect(int dirfd, const char *path, char buffer[PATH_MAX]);
 /* The same, with room that lasts until the caller returns. */
 #define REDIRECT(dirfd, path) fk_redirect(dirfd, path, alloca(PATH_MAX))
 
+/* The real path of an open folder, or of the working one. Leaves errno alone. */
+bool fk_folder_of(int dirfd, char folder[PATH_MAX]);
+
 /* If @path lies in a tree or among the run's nodes, turns it into what the program should see. */
 char *fk_unredirect(char *path);
 

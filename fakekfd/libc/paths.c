@@ -93,7 +93,7 @@ static const char *walk(char walked[PATH_MAX], const char *path)
 	return path;
 }
 
-static bool folder_of(int dirfd, char folder[PATH_MAX])
+bool fk_folder_of(int dirfd, char folder[PATH_MAX])
 {
 	int saved = errno;
 	char link[32];
@@ -127,7 +127,7 @@ const char *fk_redirect(int dirfd, const char *path, char buffer[PATH_MAX])
 		return NULL;
 	if (*path == '/')
 		buffer[0] = '\0';
-	else if (!may_meet_prefix(path) || !folder_of(dirfd, buffer))
+	else if (!may_meet_prefix(path) || !fk_folder_of(dirfd, buffer))
 		return path;
 	return walk(buffer, path);
 }
@@ -161,5 +161,5 @@ bool fk_in_tree(int dirfd, const char *path)
 
 	if (fk_redirect(dirfd, path, buffer) != path)
 		return true;
-	return path && *path != '/' && folder_of(dirfd, buffer) && within_tree(buffer);
+	return path && *path != '/' && fk_folder_of(dirfd, buffer) && within_tree(buffer);
 }

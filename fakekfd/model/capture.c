@@ -276,42 +276,47 @@ static int add_gpu(struct capture *capture)
 	return 0;
 }
 
-static void hash_file(struct capture *capture, const char *path)
+static void hash_file(struct fk_machine *machine, int dirfd, const char *path)
 {
 	struct stat status;
 
-	if (!fstatat(capture->fd, path, &status, 0)) {
+	if (!fstatat(dirfd, path, &status, 0)) {
 		uint64_t identity[] = { status.st_ino, status.st_size, status.st_ctim.tv_sec,
 					status.st_ctim.tv_nsec };
 
-		capture->machine->capture_hash =
-			fk_hash(capture->machine->capture_hash, identity, sizeof(identity));
+		machine->capture_hash = fk_hash(machine->capture_hash, identity, sizeof(identity));
+	}
+}
+
+static void hash_entries(struct fk_machine *machine, int node, const char *kind)
+{
+	auto_close int folder = openat(node, kind, O_PATH | O_CLOEXEC);
+	bool present[FK_MAX_ENTRIES] = { false };
+	char path[32];
+
+	if (folder < 0 || fk_list_numbers(folder, ".", present, FK_MAX_ENTRIES))
+		return;
+	for (uint32_t entry = 0; entry < FK_MAX_ENTRIES; entry++) {
+		if (!present[entry])
+			continue;
+		snprintf(path, sizeof(path), "%u/properties", entry);
+		hash_file(machine, folder, path);
 	}
 }
 
 /* Notices any change to the node's files, since copies of them are cached. */
 static void hash_node(struct capture *capture)
 {
-	static const char *const files[] = { "", "properties", "gpu_id", "name" };
-	static const char *const folders[] = { "mem_banks", "caches", "io_links", "p2p_links" };
-	char path[96];
+	static const char *const files[] = { ".", "properties", "gpu_id", "name" };
+	auto_close int node = -1;
+	char path[32];
 
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		snprintf(path, sizeof(path), "nodes/%u/%s", capture->node, files[i]);
-		hash_file(capture, path);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-		bool present[FK_MAX_ENTRIES] = { false };
-		int length = snprintf(path, sizeof(path), "nodes/%u/%s", capture->node, folders[i]);
-
-		fk_list_numbers(capture->fd, path, present, FK_MAX_ENTRIES);
-		for (uint32_t entry = 0; entry < FK_MAX_ENTRIES; entry++) {
-			if (!present[entry])
-				continue;
-			snprintf(path + length, sizeof(path) - length, "/%u/properties", entry);
-			hash_file(capture, path);
-		}
-	}
+	snprintf(path, sizeof(path), "nodes/%u", capture->node);
+	node = openat(capture->fd, path, O_PATH | O_CLOEXEC);
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		hash_file(capture->machine, node, files[i]);
+	for (const char *const *kind = fk_entry_kinds; *kind; kind++)
+		hash_entries(capture->machine, node, *kind);
 }
 
 static int read_nodes(struct capture *capture)
@@ -327,8 +332,8 @@ static int read_nodes(struct capture *capture)
 		return failure(capture->error, err, "%s is not a captured topology: nodes: %s",
 			       machine->capture, strerror(-err));
 	machine->cpu_count = 0;
-	hash_file(capture, "generation_id");
-	hash_file(capture, "system_properties");
+	hash_file(machine, capture->fd, "generation_id");
+	hash_file(machine, capture->fd, "system_properties");
 	for (capture->node = 0; capture->node < FK_MAX_NODES && !err; capture->node++) {
 		if (!present[capture->node])
 			continue;

@@ -6,6 +6,8 @@
 
 #include "fakekfd/model/model.h"
 
+const char *const fk_entry_kinds[] = { "mem_banks", "caches", "io_links", "p2p_links", NULL };
+
 static void clean(struct fk_text *text, size_t size)
 {
 	size_t start = size >= 3 && !memcmp(text->bytes, "\xef\xbb\xbf", 3) ? 3 : 0;

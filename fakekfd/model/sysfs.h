@@ -6,6 +6,9 @@
 
 #define FK_MAX_ENTRIES 4096 /* caches or links of one node */
 
+/* The folders of a node that hold numbered entries, ended by NULL. */
+extern const char *const fk_entry_kinds[];
+
 struct fk_text {
 	size_t length;
 	char bytes[8192];

@@ -33,15 +33,14 @@ static void copy_entries(struct fk_writer *writer, int capture, uint32_t node, c
 
 static void copy_node(struct fk_writer *writer, int capture, uint32_t node)
 {
-	static const char *const kinds[] = { "mem_banks", "caches", "io_links", "p2p_links" };
 	uint32_t gpu_id = 0;
 	char folder[32];
 
 	for (uint32_t i = 0; i < writer->machine->gpu_count; i++)
 		if (writer->machine->gpus[i].node == node)
 			gpu_id = writer->machine->gpus[i].gpu_id;
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		copy_entries(writer, capture, node, kinds[i]);
+	for (const char *const *kind = fk_entry_kinds; *kind; kind++)
+		copy_entries(writer, capture, node, *kind);
 	snprintf(folder, sizeof(folder), "nodes/%u", node);
 	fk_enter_node(writer, node, "%s", "");
 	copy(writer, capture, folder, "properties");

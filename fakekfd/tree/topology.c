@@ -25,7 +25,7 @@ static void write_memory(struct fk_writer *writer, uint32_t node, const struct f
 }
 
 struct node {
-	uint32_t number, caches, io_links, p2p_links, first_simd_id;
+	uint32_t caches, io_links, p2p_links, first_simd_id;
 	const struct fk_gpu *gpu; /* all zeros for a CPU */
 	const struct fk_card *card;
 };
@@ -92,7 +92,6 @@ static void write_node(struct fk_writer *writer, uint32_t number, const struct f
 	static const struct fk_gpu no_gpu;
 	static const struct fk_card no_card;
 	struct node node = {
-		.number = number,
 		.first_simd_id = first_simd_id,
 		.gpu = gpu ?: &no_gpu,
 		.card = gpu ? &writer->machine->cards[gpu->card] : &no_card,

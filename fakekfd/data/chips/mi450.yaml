@@ -40,6 +40,7 @@ mec_firmware: 100
 sdma_firmware: 20
 host_trap_min: 512
 stochastic_min: 256
+clock_hold: yes
 active_cus: [
   0x0ff, 0x1fe, 0x0ff, 0x1fe,
   0x1ef, 0x0ff, 0x1fe, 0x0ff,
