@@ -8,7 +8,7 @@
 
 #define LIBRARY "libfakekfd.so.0"
 
-const char *argp_program_version = "fakekfd " KFDPROF_BUILD_VERSION;
+fk_export const char *argp_program_version = "fakekfd " KFDPROF_BUILD_VERSION;
 
 enum {
 	OPT_PTL = 256,

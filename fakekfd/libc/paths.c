@@ -2,6 +2,8 @@
 /* Which paths lead into the machine's trees, and the way back. */
 #include "fakekfd/libc/libc.h"
 
+#define NUMA_NODE "/sys/devices/system/node/node"
+
 static const struct prefix {
 	const char *path;
 	bool partial; /* of its last name */
@@ -40,6 +42,20 @@ static bool is_our_pci_root(const char *path)
 		    fk_run->machine.cards[i].pci_location >> 8 == bus)
 			return true;
 	return false;
+}
+
+/* libhsakmt gives up on a CPU node that the host has no NUMA node for, so the first stands in. */
+static const char *numa_stand_in(const char *path)
+{
+	struct stat status;
+	uint64_t node;
+
+	if (!starts_with(path, NUMA_NODE) || !fk_parse_number(path + strlen(NUMA_NODE), &node) ||
+	    !node || !fk_find_run() || node >= fk_run->machine.cpu_count ||
+	    !fk_real_stat(AT_FDCWD, path, &status, 0))
+		return NULL;
+	return fk_real_stat(AT_FDCWD, NUMA_NODE "0", &status, 0) ? "/sys/devices/system/cpu"
+								 : NUMA_NODE "0";
 }
 
 /* The tree that has taken over the clean, absolute @path, or NULL. */
@@ -83,6 +99,11 @@ static const char *walk(char walked[PATH_MAX], const char *path)
 		if (!starts_with(walked, "/sys/") && !starts_with(walked, "/dev/") &&
 		    !starts_with(walked, "/proc/"))
 			continue;
+		root = numa_stand_in(walked);
+		if (root) {
+			strcpy(stpcpy(walked, root), end);
+			return walked;
+		}
 		root = root_for(walked);
 		if (root) {
 			memmove(walked + strlen(root), walked, length);

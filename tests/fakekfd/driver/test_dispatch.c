@@ -7,7 +7,7 @@
 /* The errno of a VERSION operation, or 100 * the offset of its answer + the version. */
 static int version_through(unsigned long request)
 {
-	uint32_t args[10] = { 2 };
+	int32_t args[10] = { 2 };
 
 	return call(kfd, request, args) ?: args[1] ? 400 + args[1] : 800 + args[2];
 }

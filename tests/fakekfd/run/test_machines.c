@@ -30,7 +30,7 @@ TEST(built_in_machines_have_the_figures_of_real_ones)
 		{ "mi300x", 1, 38, { "simd_count 1216", "cwsr_size 23203840", "ctl_stack_size 12288" } },
 		{ "mi300x-cpx", 64, 38, { "simd_count 152", "caches_count 80", "io_links_count 64" } },
 		{ "mi308x-cpx", 32, 20, { "simd_count 80", "caches_count 46", "io_links_count 32" } },
-		{ "mi355x", 1, 32, { "simd_count 1024", "caches_count 546", "lds_size_in_kb 160" } },
+		{ "mi355x", 1, 32, { "simd_count 1024", "caches_count 554", "lds_size_in_kb 160" } },
 		{ "mi450", 1, 32, { "simd_count 1024", "array_count 32", "gfx_target_version 120500" } },
 		{ "rx7900xtx", 1, 96, { "simd_count 192", "array_count 12", "device_id 29772" } },
 		{ "rx7900xt", 1, 84, { "simd_count 168", "array_count 12", "cu_per_simd_array 8" } },

@@ -79,7 +79,7 @@ TEST(attributes_take_writes_by_any_route)
 	boot(.machine = "mi210");
 	expect_output("bash -c 'echo low >" LEVEL "'; cat " LEVEL, "low\n");
 	expect_output("echo high | tee " LEVEL " >/dev/null; cat " LEVEL, "high\n");
-	expect_output("cd " DEVICE "; /bin/echo manual >power_dpm_force*; cat " LEVEL, "manual\n");
+	expect_output("cd " DEVICE "; /bin/echo manual >$(echo power_dpm*); cat " LEVEL, "manual\n");
 	stream = fopen(LEVEL, "w");
 	fputs("profile_peak", stream);
 	assert_int_equal(fclose(stream), 0);
