@@ -81,7 +81,7 @@ void fk_rules_apply(enum fk_rule_kind kind, const struct fk_kernel *kernel,
 
 static struct fakekfd_hw_tally tally_since(struct fakekfd_hw_tally before)
 {
-#define SINCE(field) .field = __atomic_load_n(&fk_tally.field, __ATOMIC_RELAXED) - before.field
+#define SINCE(field) (__atomic_load_n(&fk_tally.field, __ATOMIC_RELAXED) - before.field)
 	return (struct fakekfd_hw_tally){
 		SINCE(register_writes), SINCE(samples_produced), SINCE(samples_lost),
 		SINCE(samples_invalid), SINCE(traced_waves),	 SINCE(traced_instructions),
