@@ -33,11 +33,20 @@ static inline size_t kp_pm4_size(const struct kp_pm4 *pm4)
 	return pm4->count * sizeof(uint32_t);
 }
 
+/* Takes the next @count dwords for the caller to fill. NULL if they do not fit. */
+static inline uint32_t *kp_pm4_reserve(struct kp_pm4 *pm4, size_t count)
+{
+	pm4->count += count;
+	return likely(pm4->count <= pm4->capacity) ? pm4->words + pm4->count - count : NULL;
+}
+
 static inline void kp_pm4_append(struct kp_pm4 *pm4, const uint32_t *words, size_t count)
 {
-	if (likely(pm4->count + count <= pm4->capacity))
-		memcpy(pm4->words + pm4->count, words, count * sizeof(*words));
-	pm4->count += count;
+	uint32_t *place = kp_pm4_reserve(pm4, count);
+
+	/* Not memcpy(): this way a packet goes from registers to its place, not by way of the stack. */
+	for (size_t i = 0; place && i < count; i++)
+		place[i] = words[i];
 }
 
 /* Any packet: the arguments are the dwords that follow its header. */

@@ -7,7 +7,7 @@
 
 struct agent_info {
 	const char *name;
-	uint32_t xccs, ses, cus, sas_per_se;
+	uint32_t xccs, ses, cus, sas_per_se, pci_domain, pci_location;
 };
 
 struct request {
@@ -22,7 +22,7 @@ typedef int copy_fn(void *to, const void *from, size_t size, void *context);
 typedef int value_fn(struct amd_event event, uint64_t slot, uint64_t value, void *context);
 
 static struct {
-	int (*register_agent)(uint64_t *agent, const struct agent_info *info);
+	int (*register_agent)(uint64_t *agent, const struct agent_info *info, int version);
 	int (*create)(uint64_t *handle, void *packets, struct request request, allocate_fn *allocate,
 		      release_fn *release, copy_fn *copy, void *context);
 	void (*destroy)(uint64_t handle);
@@ -35,7 +35,7 @@ bool have_aqlprofile(void)
 
 	if (!library)
 		return false;
-	amd.register_agent = dlsym(library, "aqlprofile_register_agent");
+	amd.register_agent = dlsym(library, "aqlprofile_register_agent_info");
 	amd.create = dlsym(library, "aqlprofile_pmc_create_packets");
 	amd.destroy = dlsym(library, "aqlprofile_pmc_delete_packets");
 	amd.iterate = dlsym(library, "aqlprofile_pmc_iterate_data");
@@ -60,11 +60,12 @@ void amd_profile_init(struct amd_profile *profile, const struct kfdprof_gpu *gpu
 		      const struct kfdprof_event *events, const struct built_program *ours)
 {
 	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(gpu);
+	/* aqlprofile remembers register bases by PCI address, so each target needs its own. */
 	const struct agent_info agent = { text_of("%s", info->target_name), info->xcc_count,
 					  info->xcc_count * info->se_per_xcc, info->cu_count,
-					  info->sa_per_se };
+					  info->sa_per_se, .pci_domain = info->target };
 
-	assert_int_equal(amd.register_agent(&profile->agent, &agent), 0);
+	assert_int_equal(amd.register_agent(&profile->agent, &agent, 2), 0);
 	for (size_t i = 0; i < ours->info->slot_count; i++) {
 		struct kfdprof_slot slot = slot_of(ours, i);
 		const struct kfdprof_event *event = &events[slot.event];

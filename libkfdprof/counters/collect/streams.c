@@ -26,7 +26,11 @@
 #define COPY_TO_PERF_COUNTER (4 << 8)
 #define REMOTE_DIE (1u << 30)
 
-#define MOST_DWORDS_PER_UNIT (6 + KP_MAX_BLOCK_COUNTERS * 2 * 6)
+#define SET_DWORDS 3
+#define COPY_DWORDS 6
+#define COPY_ADDRESS 4 /* the first of two dwords */
+#define VALUE_DWORD 2  /* of both packets that write a register */
+#define SECTION_DWORDS (KP_PM4_MAX_PREDICATED - SET_DWORDS - COPY_DWORDS) /* less its ending */
 
 /* How packets reach a die's registers: 0 for the XCC's own, else the address bits of an AID. */
 typedef uint64_t route_t;
@@ -179,19 +183,23 @@ static void renew_section(const struct kfdprof_program *program, struct kp_pm4 *
 	section->start = kp_pm4_begin_xcc(pm4, section->xcc, program->xcc_count);
 }
 
-/* The copies that read one unit, with the addresses of the first. */
-struct unit_reads {
-	uint32_t count;
-	uint32_t reg[2 * KP_MAX_BLOCK_COUNTERS];
-	uint64_t address[2 * KP_MAX_BLOCK_COUNTERS];
+/* The packets that read a bank's first unit. The others differ only in index and addresses. */
+struct unit_packets {
+	uint32_t words[(1 + 2 * KP_MAX_BLOCK_COUNTERS) * COPY_DWORDS];
+	size_t first_copy, dwords;
 };
 
-static void plan_reads(const struct kfdprof_program *program, const struct kp_bank *bank,
-		       uint32_t xcc, uint64_t results, struct unit_reads *reads)
+static void build_unit(const struct kfdprof_program *program, const struct kp_bank *bank,
+		       uint32_t xcc, uint64_t results, struct unit_packets *packets)
 {
+	const struct kfdprof_buffer buffer = { .host = packets->words, .size = sizeof(packets->words) };
+	struct kp_pm4 pm4 = kp_pm4_begin(program->dialect, &buffer);
 	const struct kp_block *block = bank->units.block;
+	route_t route = route_to_bank(program, bank, xcc);
+	int high = block->flags & KP_BLOCK_HI_FIRST ? -1 : 1;
 
-	reads->count = 0;
+	select_unit(&pm4, route, 0);
+	packets->first_copy = pm4.count;
 	for (uint32_t i = 0; i < bank->used; i++) {
 		uint32_t event = bank->counters[i].event;
 		uint64_t slot;
@@ -199,12 +207,33 @@ static void plan_reads(const struct kfdprof_program *program, const struct kp_ba
 		if (event == KP_NO_EVENT)
 			continue;
 		slot = results + program->events[event].first_slot[xcc] * sizeof(uint64_t);
-		reads->reg[reads->count] = block->lo[i];
-		reads->address[reads->count++] = slot;
-		if (block->flags & KP_BLOCK_32_BITS)
-			continue;
-		reads->reg[reads->count] = block->lo[i] + (block->flags & KP_BLOCK_HI_FIRST ? -1 : 1);
-		reads->address[reads->count++] = slot + sizeof(uint32_t);
+		read_register(&pm4, route, block->lo[i], slot);
+		if (kp_bank_bits(bank) == 64)
+			read_register(&pm4, route, block->lo[i] + high, slot + sizeof(uint32_t));
+	}
+	packets->dwords = pm4.count;
+}
+
+/* Nearly all of the streams' bytes are written here, so it keeps one packet in registers. */
+static void repeat_unit(uint32_t *restrict to, const struct unit_packets *packets,
+			const struct kp_unit *units, size_t first, size_t count)
+{
+	const size_t dwords = packets->dwords;
+
+	for (size_t i = 0; i < count; i++) {
+		memcpy(to + i * dwords, packets->words, COPY_DWORDS * sizeof(*to));
+		to[i * dwords + VALUE_DWORD] = units[first + i].grbm_index;
+	}
+	for (size_t at = packets->first_copy; at < dwords; at += COPY_DWORDS) {
+		uint32_t *copy = to + at;
+		uint64_t address;
+
+		memcpy(&address, packets->words + at + COPY_ADDRESS, sizeof(address));
+		address += first * sizeof(uint64_t);
+		for (size_t i = 0; i < count; i++, copy += dwords, address += sizeof(uint64_t)) {
+			memcpy(copy, packets->words + at, COPY_ADDRESS * sizeof(*to));
+			memcpy(copy + COPY_ADDRESS, &address, sizeof(address));
+		}
 	}
 }
 
@@ -212,19 +241,19 @@ static void read_bank(const struct kfdprof_program *program, struct kp_pm4 *pm4,
 		      struct xcc_section *section, const struct kp_bank *bank, uint64_t results)
 {
 	const struct kp_unit *units = bank->units.list + bank->units.first[section->xcc];
-	uint32_t count = kp_units_in_xcc(&bank->units, section->xcc);
-	route_t route = route_to_bank(program, bank, section->xcc);
-	struct unit_reads reads;
+	size_t count = kp_units_in_xcc(&bank->units, section->xcc), batch;
+	struct unit_packets packets;
 
-	plan_reads(program, bank, section->xcc, results, &reads);
-	for (uint32_t i = 0; i < count; i++) {
-		if (unlikely(pm4->count - section->start >
-			     KP_PM4_MAX_PREDICATED - 2 * MOST_DWORDS_PER_UNIT))
+	build_unit(program, bank, section->xcc, results, &packets);
+	for (size_t first = 0; first < count; first += batch) {
+		uint32_t *words;
+
+		batch = MIN(count - first, SECTION_DWORDS / packets.dwords);
+		if (pm4->count - section->start + batch * packets.dwords > SECTION_DWORDS)
 			renew_section(program, pm4, section);
-		select_unit(pm4, route, units[i].grbm_index);
-		for (uint32_t j = 0; j < reads.count; j++)
-			read_register(pm4, route, reads.reg[j],
-				      reads.address[j] + i * sizeof(uint64_t));
+		words = kp_pm4_reserve(pm4, batch * packets.dwords);
+		if (words)
+			repeat_unit(words, &packets, units, first, batch);
 	}
 }
 

@@ -71,7 +71,8 @@ struct walk {
 	const struct kfdprof_gpu_info *gpu;
 	const struct kp_counter_hw *hw;
 	struct kp_units *units;
-	uint32_t ses, sas, wgps, cus_per_wgp;
+	int ses, sas, wgps; /* places along each axis */
+	uint32_t cus_per_wgp, xccs_per_die;
 	uint32_t cus[KP_MAX_XCCS][MAX_SES][MAX_SAS]; /* the active ones */
 };
 
@@ -128,73 +129,84 @@ static uint32_t cu_instances(const struct walk *walk)
 	return MIN(count, walk->units->block->instances);
 }
 
-static int instance_field(const struct kp_units *units, uint32_t instance)
+/* An instance's part of GRBM_GFX_INDEX. */
+static uint32_t instance_bits(const struct kp_units *units, uint32_t instance)
 {
 	uint32_t half = units->instances / 2;
 
 	if (units->instances == 1)
-		return KP_ALL;
+		return KP_GRBM_ALL_INSTANCES;
 	if (units->block->flags & KP_BLOCK_TWO_HALVES && instance >= half)
-		return (int)(instance - half + 16);
-	return (int)instance;
+		return instance - half + 16;
+	return instance;
 }
 
 uint32_t kp_instance_index(const struct kp_units *units, uint32_t instance)
 {
-	return kp_grbm_index(KP_ALL, KP_ALL, instance_field(units, instance));
+	return KP_GRBM_ALL_SES | KP_GRBM_ALL_SAS | instance_bits(units, instance);
 }
 
-/* Fills in the address and existence of the unit at given coordinates. */
-static void locate(const struct walk *walk, uint32_t xcc, struct kp_unit *unit)
-{
-	int instance = instance_field(walk->units, unit->instance);
-	uint32_t width = walk->cus_per_wgp, cus = 1;
+/* Where a set of instances sits. */
+struct place {
+	struct kp_unit unit; /* with no instance in its coordinates or index */
+	uint32_t cus;	     /* the active ones there */
+};
 
-	switch ((enum kp_block_level)walk->units->block->level) {
-	case KP_PER_AID:
-	case KP_PER_XCC:
-		unit->grbm_index = kp_grbm_index(KP_ALL, KP_ALL, instance);
-		break;
-	case KP_PER_SE:
-		unit->grbm_index = kp_grbm_index(unit->se, KP_ALL, instance);
-		cus = cus_of_engine(walk, xcc, unit->se);
-		break;
-	case KP_PER_CU:
-		unit->grbm_index = kp_grbm_index(unit->se, KP_ALL, instance);
-		cus = walk->cus[xcc][unit->se][0] & BIT(unit->instance);
-		break;
-	case KP_PER_SA:
-		unit->grbm_index = kp_grbm_index(unit->se, unit->sa, instance);
-		cus = walk->cus[xcc][unit->se][unit->sa];
-		break;
-	case KP_PER_WGP:
-		unit->grbm_index = kp_grbm_index(unit->se, unit->sa, unit->wgp << 2 | unit->instance);
-		cus = walk->cus[xcc][unit->se][unit->sa] >> unit->wgp * width & low_bits(width);
-		break;
-	}
-	unit->exists = cus;
+static struct place place_at(const struct walk *walk, uint32_t xcc, int se, int sa, int wgp)
+{
+	enum kp_block_level level = walk->units->block->level;
+	struct place place = { .unit = { .die = xcc / walk->xccs_per_die, .se = se, .sa = sa, .wgp = wgp } };
+
+	place.unit.grbm_index = kp_grbm_index(level >= KP_PER_SE ? se : KP_ALL,
+					      level >= KP_PER_SA ? sa : KP_ALL, wgp << 2);
+	if (level == KP_PER_WGP)
+		place.cus = walk->cus[xcc][se][sa] >> wgp * walk->cus_per_wgp &
+			    low_bits(walk->cus_per_wgp);
+	else if (level == KP_PER_SA)
+		place.cus = walk->cus[xcc][se][sa];
+	else
+		place.cus = level >= KP_PER_SE ? cus_of_engine(walk, xcc, se) : 1;
+	return place;
+}
+
+/* A harvested WGP answers with a live one's counts, or hangs. Other gaps just read as 0. */
+static size_t list_places(const struct walk *walk, uint32_t xcc, struct place *places)
+{
+	size_t count = 0;
+
+	for (int se = 0; se < walk->ses; se++)
+		for (int sa = 0; sa < walk->sas; sa++)
+			for (int wgp = 0; wgp < walk->wgps; wgp++) {
+				places[count] = place_at(walk, xcc, se, sa, wgp);
+				count += places[count].cus || walk->units->block->level != KP_PER_WGP;
+			}
+	return count;
 }
 
 /* Appends the units that @xcc reads at @next, and returns their end. */
-static struct kp_unit *list_units(const struct walk *walk, uint32_t xcc, uint32_t die,
-				  struct kp_unit *next)
+static struct kp_unit *list_units(const struct walk *walk, uint32_t xcc, struct kp_unit *next)
 {
-	struct kp_units *units = walk->units;
-	/* A harvested WGP answers with a live one's counts, or hangs. Other gaps read as 0. */
-	bool keep_missing = units->block->level != KP_PER_WGP;
-	struct kp_unit unit = { .die = die };
+	const struct kp_units units = *walk->units;
+	enum kp_block_level level = units.block->level;
+	struct place places[walk->ses * walk->sas * walk->wgps];
+	size_t count = list_places(walk, xcc, places);
 	uint32_t existing = 0;
 
-	for (unit.instance = 0; unit.instance < units->instances; unit.instance++)
-		for (unit.se = 0; unit.se < walk->ses; unit.se++)
-			for (unit.sa = 0; unit.sa < walk->sas; unit.sa++)
-				for (unit.wgp = 0; unit.wgp < walk->wgps; unit.wgp++) {
-					locate(walk, xcc, &unit);
-					*next = unit;
-					next += unit.exists || keep_missing;
-					existing += unit.exists;
-				}
-	units->existing += existing;
+	for (uint32_t instance = 0; instance < units.instances; instance++) {
+		uint32_t cus = level == KP_PER_CU ? BIT(instance) : UINT32_MAX;
+		uint32_t index = level == KP_PER_WGP ? instance : instance_bits(&units, instance);
+
+		for (size_t i = 0; i < count; i++, next++) {
+			bool exists = places[i].cus & cus;
+
+			*next = places[i].unit;
+			next->grbm_index |= index;
+			next->instance = instance;
+			next->exists = exists;
+			existing += exists;
+		}
+	}
+	walk->units->existing += existing;
 	return next;
 }
 
@@ -211,7 +223,6 @@ static int list_all_units(const struct walk *walk, struct kfdprof_error *error)
 {
 	struct kp_units *units = walk->units;
 	uint32_t xccs = walk->gpu->xcc_count;
-	uint32_t step = units->block->level == KP_PER_AID ? walk->hw->xccs_per_aid : 1;
 	struct kp_unit *next;
 
 	next = reallocarray(NULL, (size_t)xccs * units->instances * walk->ses * walk->sas * walk->wgps,
@@ -220,8 +231,8 @@ static int list_all_units(const struct walk *walk, struct kfdprof_error *error)
 		return no_memory(error);
 	units->list = next;
 	for (uint32_t xcc = 0; xcc < KP_MAX_XCCS; xcc++) {
-		if (xcc < xccs && xcc % step == 0)
-			next = list_units(walk, xcc, xcc / step, next);
+		if (xcc < xccs && xcc % walk->xccs_per_die == 0)
+			next = list_units(walk, xcc, next);
 		units->first[xcc + 1] = next - units->list;
 	}
 	return 0;
@@ -241,10 +252,11 @@ int kp_units_find(struct kfdprof_gpu *gpu, const struct kp_counter_hw *hw,
 	walk.gpu = info;
 	walk.hw = hw;
 	walk.units = units;
+	walk.xccs_per_die = block->level == KP_PER_AID ? hw->xccs_per_aid : 1;
 	walk.cus_per_wgp = kp_traits_of(info->target)->cus_per_unit;
-	walk.ses = block->level >= KP_PER_SE ? info->se_per_xcc : 1;
-	walk.sas = block->level >= KP_PER_SA ? info->sa_per_se : 1;
-	walk.wgps = block->level == KP_PER_WGP ? DIV_ROUND_UP(info->cu_per_sa, walk.cus_per_wgp) : 1;
+	walk.ses = block->level >= KP_PER_SE ? (int)info->se_per_xcc : 1;
+	walk.sas = block->level >= KP_PER_SA ? (int)info->sa_per_se : 1;
+	walk.wgps = block->level == KP_PER_WGP ? (int)DIV_ROUND_UP(info->cu_per_sa, walk.cus_per_wgp) : 1;
 	units->guessed = !find_active_cus(&walk, gpu);
 	if (units->guessed && block->level == KP_PER_WGP)
 		return failure(error, -ENODATA,
