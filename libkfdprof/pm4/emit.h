@@ -40,21 +40,15 @@ static inline uint32_t *kp_pm4_reserve(struct kp_pm4 *pm4, size_t count)
 	return likely(pm4->count <= pm4->capacity) ? pm4->words + pm4->count - count : NULL;
 }
 
-static inline void kp_pm4_append(struct kp_pm4 *pm4, const uint32_t *words, size_t count)
-{
-	uint32_t *place = kp_pm4_reserve(pm4, count);
-
-	/* Not memcpy(): this way a packet goes from registers to its place, not by way of the stack. */
-	for (size_t i = 0; place && i < count; i++)
-		place[i] = words[i];
-}
-
 /* Any packet: the arguments are the dwords that follow its header. */
-#define kp_pm4_packet(pm4, opcode, ...)                                  \
-	do {                                                             \
-		uint32_t packet_[] = { 0, __VA_ARGS__ };                 \
-		packet_[0] = KP_PM4_HEADER(opcode, ARRAY_SIZE(packet_)); \
-		kp_pm4_append(pm4, packet_, ARRAY_SIZE(packet_));        \
+#define kp_pm4_packet(pm4, opcode, ...)                                                    \
+	do {                                                                               \
+		struct packet_ {                                                           \
+			uint32_t header, body[ARRAY_SIZE(((uint32_t[]){ __VA_ARGS__ }))];  \
+		} *place_ = (void *)kp_pm4_reserve(pm4, sizeof(*place_) / 4);              \
+		if (place_)                                                                \
+			*place_ = (struct packet_){ KP_PM4_HEADER(opcode, sizeof(*place_) / 4), \
+						    { __VA_ARGS__ } };                     \
 	} while (0)
 
 static inline void kp_pm4_set_uconfig(struct kp_pm4 *pm4, uint32_t reg, uint32_t value)

@@ -222,7 +222,9 @@ TEST(sixty_four_partitions_are_counted)
 	boot(.machine = "mi300x-cpx");
 	run = run_shell(MONITOR "--count 2 -e SQ_WAVES");
 	assert_exit(run, 0);
-	assert_int_equal(occurrences(run.out, "\"device\""), 2 * 64);
+	assert_int_equal(occurrences(run.out, "SQ_WAVES"), 2 * 64);
+	assert_int_equal(occurrences(run.out, "\"device\""), 2 * 8);
+	assert_int_equal(occurrences(run.out, "\"partial\",\"earlier_queues\""), 2 * 56);
 }
 
 TEST(a_blind_reading_says_so)

@@ -177,11 +177,12 @@ int command_monitor(int argc, char **argv)
 		},
 	};
 	struct monitor_options *options = &arguments.options;
+	auto_close int signals = monitor_catch_signals();
 	int status;
 
 	argp_parse(&parser, argc, argv, 0, NULL, &arguments);
 	options->defs = counter_defs_load(&arguments.defs_files);
-	status = check_names(options) ? monitor_run(options) : EXIT_FAILURE;
+	status = check_names(options) ? monitor_run(options, signals) : EXIT_FAILURE;
 	kfdprof_defs_destroy(options->defs);
 	name_list_free(&options->names);
 	name_list_free(&arguments.defs_files);

@@ -108,6 +108,7 @@ static void note_sample(struct ledger *ledger, struct gpu_entry *gpu, const stru
 	clock_gettime(CLOCK_REALTIME, &now);
 	gpu->time_ns = now.tv_sec * NS_PER_S + now.tv_nsec;
 	gpu->caveats = news->caveats;
+	gpu->whole_device = news->whole_device;
 	gpu->sampled = gpu->fresh = true;
 	for (size_t i = 0; i < ledger->options->names.count; i++) {
 		struct counter_entry *counter = &gpu->counters[i];
@@ -179,7 +180,7 @@ static void add_row(struct ledger *ledger, const struct gpu_entry *gpu, size_t c
 	csv_text(csv, ledger->options->names.names[counter]);
 	csv_real(csv, gpu->counters[counter].last.value);
 	csv_number(csv, gpu->counters[counter].last.window_ns);
-	csv_text(csv, gpu_entry_whole_device(gpu) ? "device" : "partial");
+	csv_text(csv, gpu->whole_device ? "device" : "partial");
 	csv_text(csv, caveats);
 	csv_end_row(csv);
 }

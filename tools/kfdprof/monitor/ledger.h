@@ -17,6 +17,7 @@ struct gpu_entry {
 	bool sampled;			     /* since they started */
 	bool fresh;			     /* its last sample is not printed yet */
 	bool hopeless;
+	bool whole_device;
 	uint32_t caveats;
 	uint64_t time_ns; /* of the last sample, since 1970 */
 	char complaint[sizeof(struct kfdprof_error)]; /* the last one, so as not to repeat it */
@@ -61,9 +62,4 @@ bool ledger_print_sample(struct ledger *ledger);
 static inline bool gpu_entry_undisturbed(const struct gpu_entry *gpu)
 {
 	return !(gpu->caveats & KFDPROF_CAVEAT_SELECTS_CHANGED);
-}
-
-static inline bool gpu_entry_whole_device(const struct gpu_entry *gpu)
-{
-	return !(gpu->caveats & KFDPROF_CAVEAT_NO_DEVICE_LOCK);
 }

@@ -44,7 +44,7 @@ struct news {
 	size_t gpu; /* as kfdprof_gpu_at() counts */
 	size_t name; /* that was refused */
 	uint32_t caveats;
-	bool stable_power;
+	bool whole_device, stable_power;
 	struct kfdprof_error error;	  /* of a failure; at the start, why there is no lock */
 	struct measurement measurements[]; /* of a sample: one for each name */
 };
@@ -65,5 +65,8 @@ static inline int ms_until(uint64_t deadline)
 /* calloc(), or exit. */
 void *monitor_allocate(size_t count, size_t size);
 
+/* Keeps the signals that steer the monitor until it is ready for them. Returns their descriptor. */
+int monitor_catch_signals(void);
+
 /* Runs the whole command, once its options are parsed. Returns the exit status. */
-int monitor_run(const struct monitor_options *options);
+int monitor_run(const struct monitor_options *options, int signals);

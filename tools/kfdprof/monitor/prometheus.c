@@ -19,7 +19,7 @@ static bool gpu_up(const struct gpu_entry *gpu, double *value)
 
 static bool whole_device(const struct gpu_entry *gpu, double *value)
 {
-	*value = gpu_entry_whole_device(gpu);
+	*value = gpu->whole_device;
 	return gpu->sampled;
 }
 

@@ -37,7 +37,7 @@ void *monitor_allocate(size_t count, size_t size)
 }
 
 /* Workers inherit the mask, so a signal to the whole group still ends them in good order. */
-static int catch_signals(void)
+int monitor_catch_signals(void)
 {
 	struct sigaction hangup;
 	sigset_t set;
@@ -186,9 +186,9 @@ static void pause_until_told(struct run *run)
 		wait_for_signal(run, -1);
 }
 
-int monitor_run(const struct monitor_options *options)
+int monitor_run(const struct monitor_options *options, int signals)
 {
-	struct run run = { .options = options };
+	struct run run = { .options = options, .signals = signals };
 	struct kfdprof_error error;
 
 	if (options->prometheus && prometheus_check(options->prometheus, &error)) {
@@ -197,7 +197,6 @@ int monitor_run(const struct monitor_options *options)
 	}
 	/* With SIGCHLD ignored, waitpid() would wait for every worker. */
 	signal(SIGCHLD, SIG_DFL);
-	run.signals = catch_signals();
 	ledger_open(&run.ledger, options);
 	for (bool first = true; run.wish != WISH_STOP; first = false) {
 		count_until_told(&run, first);
@@ -205,6 +204,5 @@ int monitor_run(const struct monitor_options *options)
 			pause_until_told(&run);
 	}
 	ledger_close(&run.ledger);
-	close(run.signals);
 	return run.failed || run.metrics_failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -134,6 +134,7 @@ bool station_end_pass(struct station *station, size_t pass)
 		return false;
 	news->kind = NEWS_SAMPLE;
 	news->caveats = (pass ? news->caveats : 0) | reading->caveats;
+	news->whole_device = reading->whole_device;
 	note_reading(station, reading);
 	if (count == 1 && !(reading->caveats & KFDPROF_CAVEAT_SELECTS_CHANGED))
 		return true;
