@@ -20,10 +20,12 @@ static int count(struct kfdprof_meter *meter, size_t passes)
 		usleep(100000 / passes);
 		if (!err)
 			err = kfdprof_meter_read(meter, &reading, &error);
-		for (size_t i = 0; !err && (output = kfdprof_plan_output(reading->pass->plan, i)); i++)
+		for (size_t i = 0; !err && (output = kfdprof_plan_output(reading->pass->plan, i));
+		     i++)
 			printf("%s = %.0f%s\n", output->def->name,
 			       kfdprof_plan_total(output, reading->values),
-			       reading->whole_device ? "" : " (other processes' waves are not seen)");
+			       reading->whole_device ? ""
+						     : " (other processes' waves are not seen)");
 	}
 	return err;
 }

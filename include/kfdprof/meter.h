@@ -58,7 +58,8 @@ int kfdprof_meter_start(struct kfdprof_meter *meter, struct kfdprof_error *error
 int kfdprof_meter_read(struct kfdprof_meter *meter, const struct kfdprof_reading **reading,
 		       struct kfdprof_error *error);
 
-/** kfdprof_meter_lap() - read, and let later totals start here. Unlike a reset, it loses nothing. */
+/** kfdprof_meter_lap() - read, and let later totals start here. Unlike a reset, it loses nothing.
+ */
 int kfdprof_meter_lap(struct kfdprof_meter *meter, const struct kfdprof_reading **reading,
 		      struct kfdprof_error *error);
 

@@ -5,9 +5,8 @@
 #include "common/util.h"
 
 /* clang-format off */
-#define EVERY(n, r) { r, r + n, r + 2 * n, r + 3 * n, r + 4 * n, r + 5 * n, r + 6 * n, r + 7 * n }
-#define BY_1(first) EVERY(1, (first))
-#define BY_2(first) EVERY(2, (first))
+#define BY_1(r) { (r), (r) + 1, (r) + 2, (r) + 3, (r) + 4, (r) + 5, (r) + 6, (r) + 7 }
+#define BY_2(r) { (r), (r) + 2, (r) + 4, (r) + 6, (r) + 8, (r) + 10, (r) + 12, (r) + 14 }
 
 #define SQ       KP_BLOCK_SQ
 #define SQ32     (KP_BLOCK_SQ | KP_BLOCK_32_BITS)
@@ -122,14 +121,17 @@ _Static_assert(ARRAY_SIZE(gfx1250_blocks) <= KP_MAX_BLOCKS, "the longest table f
 
 #define BLOCKS(table) .blocks = (table), .block_count = ARRAY_SIZE(table)
 
-#define GFX9(high_res)                                                                        \
-	{                                                                                     \
-		BLOCKS(gfx9_blocks), .sq_select = 0x0f0ff000, .sq_stages = 0xffff0057,        \
-			.all_stages = 0xffff007f, .stop = 0x2, .accumulate_low_res = 1,       \
-			.accumulate_high_res = (high_res), .gfx9_controls = true              \
-	}
+#define GFX9(high_res)                       \
+	{ BLOCKS(gfx9_blocks),               \
+	  .sq_select = 0x0f0ff000,           \
+	  .sq_stages = 0xffff0057,           \
+	  .all_stages = 0xffff007f,          \
+	  .stop = 0x2,                       \
+	  .accumulate_low_res = 1,           \
+	  .accumulate_high_res = (high_res), \
+	  .gfx9_controls = true }
 
-#define WITH_WGPS(table, stop_value)                                          \
+#define WITH_WGPS(table, stop_value)                                            \
 	BLOCKS(table), .has_wgps = true, .sq_stages = 0x55, .all_stages = 0x55, \
 		.stop = (stop_value), .accumulate_low_res = 1, .accumulate_high_res = 1
 

@@ -7,8 +7,17 @@
 #define COPY(source, destination, policy) \
 	((source) | (destination) << 8 | (policy) << 13 | (policy) << 25)
 
-enum { REGISTER = 0, L2 = 2, MEMORY = 5, IMMEDIATE = 5 };
-enum { LRU = 0, STREAM = 1, LAST_USE = 3 };
+enum {
+	REGISTER = 0,
+	L2 = 2,
+	MEMORY = 5,
+	IMMEDIATE = 5
+};
+enum {
+	LRU = 0,
+	STREAM = 1,
+	LAST_USE = 3
+};
 
 #define WRITE_BACK_AND_INVALIDATE_ALL 0x28c40000
 #define WRITE_BACK_L2 0x18000

@@ -41,14 +41,14 @@ static inline uint32_t *kp_pm4_reserve(struct kp_pm4 *pm4, size_t count)
 }
 
 /* Any packet: the arguments are the dwords that follow its header. */
-#define kp_pm4_packet(pm4, opcode, ...)                                                    \
-	do {                                                                               \
-		struct packet_ {                                                           \
-			uint32_t header, body[ARRAY_SIZE(((uint32_t[]){ __VA_ARGS__ }))];  \
-		} *place_ = (void *)kp_pm4_reserve(pm4, sizeof(*place_) / 4);              \
-		if (place_)                                                                \
+#define kp_pm4_packet(pm4, opcode, ...)                                                         \
+	do {                                                                                    \
+		struct packet_ {                                                                \
+			uint32_t header, body[ARRAY_SIZE(((uint32_t[]){ __VA_ARGS__ }))];       \
+		} *place_ = (void *)kp_pm4_reserve(pm4, sizeof(*place_) / 4);                   \
+		if (place_)                                                                     \
 			*place_ = (struct packet_){ KP_PM4_HEADER(opcode, sizeof(*place_) / 4), \
-						    { __VA_ARGS__ } };                     \
+						    { __VA_ARGS__ } };                          \
 	} while (0)
 
 static inline void kp_pm4_set_uconfig(struct kp_pm4 *pm4, uint32_t reg, uint32_t value)

@@ -51,7 +51,8 @@ static void for_each_file(const char *pattern, void (*check)(const char *path))
 static struct pmc_case load_case(const char *start_path)
 {
 	char *line = strstr(read_whole_file(start_path, NULL), "# counters:");
-	struct pmc_case pmc = { .stem = text_of("%.*s", (int)(strlen(start_path) - 10), start_path) };
+	struct pmc_case pmc = { .stem = text_of("%.*s", (int)(strlen(start_path) - 10),
+						start_path) };
 
 	pmc.gpu = boot_model(start_path);
 	*strchrnul(line, '\n') = '\0';
@@ -71,7 +72,8 @@ static struct kfdprof_stream amd_stream_of(const struct pmc_case *pmc, const cha
 	return pm4_load(text_of("%s.%s.txt", pmc->stem, name));
 }
 
-static void assert_like_amd(const struct pmc_case *pmc, const char *name, struct kfdprof_stream ours)
+static void assert_like_amd(const struct pmc_case *pmc, const char *name,
+			    struct kfdprof_stream ours)
 {
 	struct kfdprof_stream theirs = amd_stream_of(pmc, name);
 
@@ -81,7 +83,8 @@ static void assert_like_amd(const struct pmc_case *pmc, const char *name, struct
 static void check_library(const char *path)
 {
 	struct pmc_case pmc = load_case(path);
-	struct built_program ours = build_program(pmc.gpu, pmc.events, pmc.count, NULL, AMD_RESULTS);
+	struct built_program ours =
+		build_program(pmc.gpu, pmc.events, pmc.count, NULL, AMD_RESULTS);
 
 	assert_like_amd(&pmc, "start", ours.streams.start);
 	assert_like_amd(&pmc, "read", ours.streams.read);
@@ -133,9 +136,19 @@ static void assert_coordinate(struct kfdprof_slot slot, enum kfdprof_dim dim, co
 
 static void check_slots(const char *path)
 {
-	enum { BLOCK = 2, EVENT, XCC = 5, SE, SA, WGP, INSTANCE, BITS };
+	enum {
+		BLOCK = 2,
+		EVENT,
+		XCC = 5,
+		SE,
+		SA,
+		WGP,
+		INSTANCE,
+		BITS
+	};
 	struct pmc_case pmc = load_case(path);
-	struct built_program ours = build_program(pmc.gpu, pmc.events, pmc.count, NULL, AMD_RESULTS);
+	struct built_program ours =
+		build_program(pmc.gpu, pmc.events, pmc.count, NULL, AMD_RESULTS);
 	char *rest = read_whole_file(text_of("%s.slots.tsv", pmc.stem), NULL), *row[MAX_COLUMNS];
 	size_t count = 0;
 
@@ -228,7 +241,15 @@ static uint32_t next_register(char **list)
 /* Fills every counter of a block with its highest events. Returns false if we lack the block. */
 static bool check_block(struct kfdprof_gpu *gpu, char *row[MAX_COLUMNS])
 {
-	enum { USED = 3, COUNTERS, BASE = 9, MASK, SELECT, LO = 13, HI };
+	enum {
+		USED = 3,
+		COUNTERS,
+		BASE = 9,
+		MASK,
+		SELECT,
+		LO = 13,
+		HI
+	};
 	uint32_t count = strtoul(row[COUNTERS], NULL, 10), mask = strtoul(row[MASK], NULL, 16);
 	struct kfdprof_event events[17] = {};
 	struct kfdprof_program *program;
@@ -257,8 +278,9 @@ static bool check_block(struct kfdprof_gpu *gpu, char *row[MAX_COLUMNS])
 		assert_int_equal(slot_of(&ours, first).bits, high ? 64 : 32);
 		assert_true(!high || reads_into(&ours, high, AMD_RESULTS + 8 * first + 4));
 	}
-	assert_int_equal(slot_of(&ours, ours.info->slot_count - 1).coords.index[KFDPROF_DIM_INSTANCE],
-			 strtoul(row[USED], NULL, 10) - 1);
+	assert_int_equal(
+		slot_of(&ours, ours.info->slot_count - 1).coords.index[KFDPROF_DIM_INSTANCE],
+		strtoul(row[USED], NULL, 10) - 1);
 	free_program(&ours);
 	return true;
 }
@@ -291,7 +313,8 @@ static void check_definitions(const char *path)
 	size_t count = 0;
 
 	assert_ok(kfdprof_defs_create(&defs, &error), error);
-	assert_ok(kfdprof_defs_load(defs, reference_path("counters/counter_defs.yaml"), &error), error);
+	assert_ok(kfdprof_defs_load(defs, reference_path("counters/counter_defs.yaml"), &error),
+		  error);
 	while ((def = kfdprof_defs_next(defs, kfdprof_gpu_info(gpu)->target, def)))
 		names[count++] = def->name;
 	assert_ok(kfdprof_passes_create(gpu, defs, names, count, &passes, &error), error);

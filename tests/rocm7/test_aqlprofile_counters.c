@@ -13,9 +13,9 @@ struct set {
 
 /* An event of each block. None follows the wall clock, so two runs give the same values. */
 static const struct kfdprof_event cdna[] = {
-	{ "SQ", 4, 0 },	  { "SQ", 26, 0 },  { "GRBM", 2, 0 }, { "SPI", 52, 0 }, { "TA", 32, 0 },
-	{ "TD", 25, 0 },  { "TCP", 60, 0 }, { "TCC", 17, 0 }, { "TCC", 19, 0 }, { "TCA", 2, 0 },
-	{ "CPC", 25, 0 }, { "CPF", 23, 0 },
+	{ "SQ", 4, 0 },	  { "SQ", 26, 0 }, { "GRBM", 2, 0 }, { "SPI", 52, 0 },
+	{ "TA", 32, 0 },  { "TD", 25, 0 }, { "TCP", 60, 0 }, { "TCC", 17, 0 },
+	{ "TCC", 19, 0 }, { "TCA", 2, 0 }, { "CPC", 25, 0 }, { "CPF", 23, 0 },
 };
 static const struct kfdprof_event rdna[] = {
 	{ "SQ", 4, 0 },	 { "SQ", 3, 0 },  { "GRBM", 2, 0 },
@@ -55,7 +55,8 @@ static void compare_streams(struct kfdprof_gpu *gpu, struct set set, const struc
 	struct kfdprof_stream start = amd_stream(amd->packets.start);
 	struct kfdprof_stream read = amd_stream(amd->packets.read);
 	struct kfdprof_stream stop = amd_stream(amd->packets.stop);
-	struct built_program ours = build_program(gpu, set.events, set.count, NULL, results_of(&read));
+	struct built_program ours =
+		build_program(gpu, set.events, set.count, NULL, results_of(&read));
 
 	assert_same_effects(&ours.streams.start, &start);
 	assert_same_effects(&ours.streams.read, &read);

@@ -23,8 +23,8 @@ typedef int value_fn(struct amd_event event, uint64_t slot, uint64_t value, void
 
 static struct {
 	int (*register_agent)(uint64_t *agent, const struct agent_info *info, int version);
-	int (*create)(uint64_t *handle, void *packets, struct request request, allocate_fn *allocate,
-		      release_fn *release, copy_fn *copy, void *context);
+	int (*create)(uint64_t *handle, void *packets, struct request request,
+		      allocate_fn *allocate, release_fn *release, copy_fn *copy, void *context);
 	void (*destroy)(uint64_t handle);
 	int (*iterate)(uint64_t handle, value_fn *each, void *context);
 } amd;
@@ -45,8 +45,8 @@ bool have_aqlprofile(void)
 static uint32_t block_number(const char *name)
 {
 	static const char *const names[] = {
-		"CPC", "CPF", "GDS", "GRBM", [5] = "SPI", "SQ", [10] = "TA", "TCA", "TCC", "TCP",
-		"TD", [26] = "GL1A", "GL1C", "GL2A", "GL2C",
+		"CPC", "CPF", "GDS", "GRBM",	    [5] = "SPI", "SQ",	 [10] = "TA", "TCA",
+		"TCC", "TCP", "TD",  [26] = "GL1A", "GL1C",	 "GL2A", "GL2C",
 	};
 
 	for (uint32_t i = 0; i < ARRAY_SIZE(names); i++)
@@ -61,9 +61,12 @@ void amd_profile_init(struct amd_profile *profile, const struct kfdprof_gpu *gpu
 {
 	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(gpu);
 	/* aqlprofile remembers register bases by PCI address, so each target needs its own. */
-	const struct agent_info agent = { text_of("%s", info->target_name), info->xcc_count,
-					  info->xcc_count * info->se_per_xcc, info->cu_count,
-					  info->sa_per_se, .pci_domain = info->target };
+	const struct agent_info agent = { text_of("%s", info->target_name),
+					  info->xcc_count,
+					  info->xcc_count * info->se_per_xcc,
+					  info->cu_count,
+					  info->sa_per_se,
+					  .pci_domain = info->target };
 
 	assert_int_equal(amd.register_agent(&profile->agent, &agent, 2), 0);
 	for (size_t i = 0; i < ours->info->slot_count; i++) {
@@ -102,9 +105,9 @@ void amd_profile_build(struct amd_profile *profile)
 {
 	struct request request = { profile->agent, profile->events, profile->event_count };
 
-	assert_int_equal(
-		amd.create(&profile->handle, &profile->packets, request, allocate, keep, copy, profile),
-		0);
+	assert_int_equal(amd.create(&profile->handle, &profile->packets, request, allocate, keep,
+				    copy, profile),
+			 0);
 }
 
 void amd_profile_delete(struct amd_profile *profile)
@@ -117,7 +120,8 @@ struct sum {
 	uint64_t total;
 };
 
-static int add_value(struct amd_event event, uint64_t slot unused_arg, uint64_t value, void *context)
+static int add_value(struct amd_event event, uint64_t slot unused_arg, uint64_t value,
+		     void *context)
 {
 	struct sum *sum = context;
 

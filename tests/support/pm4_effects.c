@@ -41,10 +41,24 @@ struct kfdprof_stream pm4_parse_section(const char *text, const char *name)
 	return pm4_parse(text_of("%.*s", (int)(end - start), start));
 }
 
-enum kind { STEP, WRITE, READ };
+enum kind {
+	STEP,
+	WRITE,
+	READ
+};
 
 /* Sorted and compared as a row of numbers. */
-enum { KIND, XCCS, INDEX, REGISTER, STEPS_BEFORE, CONTROL, DATA, ORDER, FIELD_COUNT };
+enum {
+	KIND,
+	XCCS,
+	INDEX,
+	REGISTER,
+	STEPS_BEFORE,
+	CONTROL,
+	DATA,
+	ORDER,
+	FIELD_COUNT
+};
 
 struct effect {
 	uint64_t field[FIELD_COUNT];
@@ -61,8 +75,8 @@ struct machine {
 /* Registers that do something when written, besides holding the value. */
 static bool is_trigger(uint64_t reg)
 {
-	return reg == 0xd808 || /* CP_PERFMON_CNTL */
-	       reg == 0x2e1e || /* COMPUTE_THREAD_TRACE_ENABLE */
+	return reg == 0xd808 ||					  /* CP_PERFMON_CNTL */
+	       reg == 0x2e1e ||					  /* COMPUTE_THREAD_TRACE_ENABLE */
 	       reg == 0xc335 || reg == 0xc336 || reg == 0xd9ec || /* SQ_THREAD_TRACE_CTRL, _MODE */
 	       (reg >= 0xc340 && reg <= 0xc343);		  /* SQ_THREAD_TRACE_USERDATA_n */
 }
@@ -73,9 +87,9 @@ static void record(struct machine *machine, enum kind kind, uint64_t reg, uint64
 	uint32_t index = reg ? machine->index[__builtin_ctz(machine->xccs)] : 0;
 
 	assert_int_equal(array_reserve(machine->effects, machine->room, machine->count + 1), 0);
-	machine->effects[machine->count] = (struct effect){
-		{ kind, machine->xccs, index, reg, machine->steps, control, data, machine->count }
-	};
+	machine->effects[machine->count] =
+		(struct effect){ { kind, machine->xccs, index, reg, machine->steps, control, data,
+				   machine->count } };
 	machine->count++;
 	machine->steps += kind == STEP;
 }
@@ -120,8 +134,9 @@ static void execute(struct machine *machine, const uint32_t *packet, uint32_t dw
 
 	if (opcode == 0x79 || opcode == 0x76) /* SET_UCONFIG_REG, SET_SH_REG */
 		for (uint32_t i = 2; i < dwords; i++)
-			write_register(machine, (opcode == 0x79 ? 0xc000 : 0x2c00) + packet[1] + i - 2,
-				       0, packet[i]);
+			write_register(machine,
+				       (opcode == 0x79 ? 0xc000 : 0x2c00) + packet[1] + i - 2, 0,
+				       packet[i]);
 	else if (opcode == 0x40)
 		copy_data(machine, packet);
 	else if (opcode == 0x3c) /* WAIT_REG_MEM, however often it polls */
@@ -172,8 +187,8 @@ static int compare_effects(const void *left, const void *right)
 	const struct effect *a = left, *b = right;
 	static const size_t key_end[] = { [STEP] = XCCS, [WRITE] = STEPS_BEFORE, [READ] = ORDER };
 
-	return compare_fields(a, b, KIND, key_end[a->field[KIND]]) ?:
-		       compare_fields(a, b, ORDER, FIELD_COUNT);
+	return compare_fields(a, b, KIND, key_end[a->field[KIND]])
+		       ?: compare_fields(a, b, ORDER, FIELD_COUNT);
 }
 
 static struct machine effects_of(const struct kfdprof_stream *stream)
@@ -214,7 +229,8 @@ const char *pm4_difference(const struct kfdprof_stream *ours, const struct kfdpr
 	const char *difference = NULL;
 	size_t i = 0;
 
-	while (i < a.count && i < b.count && !compare_fields(&a.effects[i], &b.effects[i], KIND, ORDER))
+	while (i < a.count && i < b.count &&
+	       !compare_fields(&a.effects[i], &b.effects[i], KIND, ORDER))
 		i++;
 	if (i < a.count || i < b.count)
 		difference = text_of("ours:   %s\ntheirs: %s", describe(&a, i), describe(&b, i));

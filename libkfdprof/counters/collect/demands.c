@@ -18,7 +18,7 @@ enum use {
 struct survey {
 	struct kp_shapes *shapes;
 	struct kp_packing packing;
-	bool low_res[1 << MAX_EVENT_BITS];		   /* SQ events accumulated that way */
+	bool low_res[1 << MAX_EVENT_BITS];		     /* SQ events accumulated that way */
 	uint32_t (*need_of)[1 << MAX_EVENT_BITS][USE_COUNT]; /* by block; one more than the need */
 	uint8_t *block_of_need;
 	uint32_t *needs; /* of all demands, end to end */
@@ -46,7 +46,8 @@ static int add_event(struct survey *survey, const struct kfdprof_event *event, s
 		     struct kfdprof_error *error)
 {
 	const struct kp_counter_hw *hw = survey->shapes->hw;
-	bool second = event->accumulate == KFDPROF_ACCUMULATE_HIGH_RES && survey->low_res[event->event];
+	bool second =
+		event->accumulate == KFDPROF_ACCUMULATE_HIGH_RES && survey->low_res[event->event];
 	const struct kp_block *block;
 	int err;
 

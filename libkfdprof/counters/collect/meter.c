@@ -141,8 +141,10 @@ static int count_from_zero(struct kfdprof_meter *meter, size_t pass, struct kfdp
 
 	meter->pass = pass;
 	meter->lapped = true;
-	reading->caveats = claim->caveats | (claim->device_lock ? 0 : KFDPROF_CAVEAT_NO_DEVICE_LOCK);
-	reading->whole_device = !(reading->caveats & (KFDPROF_CAVEAT_NO_DEVICE_LOCK | KFDPROF_CAVEAT_EARLIER_QUEUES));
+	reading->caveats =
+		claim->caveats | (claim->device_lock ? 0 : KFDPROF_CAVEAT_NO_DEVICE_LOCK);
+	reading->whole_device = !(reading->caveats &
+				  (KFDPROF_CAVEAT_NO_DEVICE_LOCK | KFDPROF_CAVEAT_EARLIER_QUEUES));
 	err = sample(meter, &readout->streams.start, error);
 	meter->zero_ns = monotonic_ns();
 	return err;

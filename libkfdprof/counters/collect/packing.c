@@ -23,13 +23,13 @@ struct pass {
 struct search {
 	const struct kp_packing *packing;
 	struct pass *passes;
-	uint32_t limit;		      /* passes allowed */
-	uint32_t open;		      /* passes in use */
-	uint32_t *pass_of;	      /* each demand */
-	uint32_t *dead_ends; /* of each demand: how often it had nowhere to go */
-	uint32_t *copies;	      /* of each need: how many passes have it */
+	uint32_t limit;			  /* passes allowed */
+	uint32_t open;			  /* passes in use */
+	uint32_t *pass_of;		  /* each demand */
+	uint32_t *dead_ends;		  /* of each demand: how often it had nowhere to go */
+	uint32_t *copies;		  /* of each need: how many passes have it */
 	uint32_t distinct[KP_MAX_BLOCKS]; /* needs */
-	uint32_t spare[KP_MAX_BLOCKS];    /* counters that duplicates may still take */
+	uint32_t spare[KP_MAX_BLOCKS];	  /* counters that duplicates may still take */
 	long allowance;
 };
 
@@ -104,7 +104,8 @@ static uint64_t cheapest_from(struct search *search, uint32_t index, uint64_t le
 
 	for (uint32_t pass = 0; pass < passes_to_try(search); pass++) {
 		uint64_t option = OPTION(
-			cost(search, &search->packing->demands[index], &search->passes[pass]), pass);
+			cost(search, &search->packing->demands[index], &search->passes[pass]),
+			pass);
 
 		if (option >= least && option < best)
 			best = option;
@@ -239,7 +240,11 @@ int kp_pack(struct kp_packing *packing)
 	auto_free uint32_t *dead_ends = calloc(most, sizeof(*dead_ends));
 	auto_free uint32_t *copies = calloc(needs, sizeof(*copies));
 	struct search search = {
-		.packing = packing, .passes = passes, .pass_of = pass_of, .dead_ends = dead_ends, .copies = copies,
+		.packing = packing,
+		.passes = passes,
+		.pass_of = pass_of,
+		.dead_ends = dead_ends,
+		.copies = copies,
 	};
 
 	if (!passes || !users || !pass_of || !dead_ends || !copies)

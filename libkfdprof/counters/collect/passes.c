@@ -29,7 +29,8 @@ static int program_for_plan(struct kfdprof_gpu *gpu, const struct kfdprof_plan *
 static struct kfdprof_passes *new_passes(struct kfdprof_gpu *gpu, size_t count,
 					 const uint32_t *pass_of, size_t name_count)
 {
-	struct kfdprof_passes *passes = calloc(1, sizeof(*passes) + count * sizeof(passes->list[0]));
+	struct kfdprof_passes *passes =
+		calloc(1, sizeof(*passes) + count * sizeof(passes->list[0]));
 	size_t *next = calloc(name_count, sizeof(*next));
 
 	if (!passes || !next) {
@@ -64,8 +65,8 @@ static int compile_pass(struct kp_shapes *shapes, const char *const *all_names,
 		return no_memory(error);
 	for (size_t i = 0; i < pass->name_count; i++)
 		names[i] = all_names[pass->name_indices[i]];
-	err = kp_shapes_plan(shapes, names, pass->name_count, &plan, error) ?:
-		      program_for_plan(shapes->gpu, plan, &program, error);
+	err = kp_shapes_plan(shapes, names, pass->name_count, &plan, error)
+		      ?: program_for_plan(shapes->gpu, plan, &program, error);
 	pass->plan = plan;
 	pass->program = program;
 	return err;

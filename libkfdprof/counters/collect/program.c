@@ -79,9 +79,9 @@ static int place_event(struct kfdprof_program *program, struct kp_bank *bank,
 	if (err || sum == KP_NO_EVENT)
 		return err;
 	return take_counter(program, bank,
-			    events[sum].accumulate == KFDPROF_ACCUMULATE_HIGH_RES ?
-				    hw->accumulate_high_res :
-				    hw->accumulate_low_res,
+			    events[sum].accumulate == KFDPROF_ACCUMULATE_HIGH_RES
+				    ? hw->accumulate_high_res
+				    : hw->accumulate_low_res,
 			    sum, error);
 }
 
@@ -156,7 +156,8 @@ static int lay_out(struct kfdprof_program *program, struct kfdprof_gpu *gpu,
 	struct kfdprof_counter_streams streams;
 	int err;
 
-	program->banks = calloc(MIN(program->event_count, KP_MAX_BLOCKS) + 1, sizeof(struct kp_bank));
+	program->banks =
+		calloc(MIN(program->event_count, KP_MAX_BLOCKS) + 1, sizeof(struct kp_bank));
 	if (!program->banks)
 		return no_memory(error);
 	err = place_events(program, gpu, events, error) ?: choose_checks(program, error);
@@ -269,8 +270,8 @@ int kfdprof_program_build(const struct kfdprof_program *program,
 	uint32_t *selects;
 	int err;
 
-	err = check_buffer(commands, "commands", program->info.command_size, error) ?:
-		      check_buffer(results, "results", program->info.result_size, error);
+	err = check_buffer(commands, "commands", program->info.command_size, error)
+		      ?: check_buffer(results, "results", program->info.result_size, error);
 	if (err)
 		return err;
 	kp_program_emit(program, &pm4, results->gpu_address, streams);

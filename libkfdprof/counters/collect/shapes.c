@@ -37,8 +37,8 @@ static int shape_of_event(void *context, const struct kfdprof_event *event,
 		return err;
 	known = &shapes->of_block[block - shapes->hw->blocks];
 	if (!known->coords) {
-		err = kp_units_find(shapes->gpu, shapes->hw, block, &units, error) ?:
-			      shape_of_units(&units, known, error);
+		err = kp_units_find(shapes->gpu, shapes->hw, block, &units, error)
+			      ?: shape_of_units(&units, known, error);
 		free(units.list);
 	}
 	*shape = *known;
@@ -65,8 +65,8 @@ int kp_shapes_plan(struct kp_shapes *shapes, const char *const *names, size_t co
 		.context = shapes,
 	};
 
-	return kp_counter_hw_find(shapes->gpu, &shapes->hw, error) ?:
-		       kfdprof_plan_create(shapes->defs, &opts, out, error);
+	return kp_counter_hw_find(shapes->gpu, &shapes->hw, error)
+		       ?: kfdprof_plan_create(shapes->defs, &opts, out, error);
 }
 
 void kp_shapes_clear(struct kp_shapes *shapes)

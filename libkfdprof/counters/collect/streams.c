@@ -192,7 +192,8 @@ struct unit_packets {
 static void build_unit(const struct kfdprof_program *program, const struct kp_bank *bank,
 		       uint32_t xcc, uint64_t results, struct unit_packets *packets)
 {
-	const struct kfdprof_buffer buffer = { .host = packets->words, .size = sizeof(packets->words) };
+	const struct kfdprof_buffer buffer = { .host = packets->words,
+					       .size = sizeof(packets->words) };
 	struct kp_pm4 pm4 = kp_pm4_begin(program->dialect, &buffer);
 	const struct kp_block *block = bank->units.block;
 	route_t route = route_to_bank(program, bank, xcc);
@@ -344,7 +345,8 @@ int kfdprof_queue_counting_stream(const struct kfdprof_gpu *gpu, bool on,
 		return err;
 	kp_pm4_set_sh(&pm4, COMPUTE_PERFCOUNT_ENABLE, on);
 	if (pm4.count > pm4.capacity)
-		return failure(error, -EINVAL, "%zu bytes are too few for a stream", commands->size);
+		return failure(error, -EINVAL, "%zu bytes are too few for a stream",
+			       commands->size);
 	*stream = kp_pm4_end_stream(&pm4);
 	return 0;
 }

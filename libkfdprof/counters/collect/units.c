@@ -98,9 +98,9 @@ static bool find_active_cus(struct walk *walk, struct kfdprof_gpu *gpu)
 	for (uint32_t xcc = 0; xcc < info->xcc_count; xcc++)
 		for (uint32_t se = 0; se < info->se_per_xcc; se++)
 			for (uint32_t sa = 0; sa < info->sa_per_se; sa++, array++)
-				walk->cus[xcc][se][sa] = map && map->known[array] ?
-								 map->active[array] :
-								 low_bits(info->cu_per_sa);
+				walk->cus[xcc][se][sa] = map && map->known[array]
+								 ? map->active[array]
+								 : low_bits(info->cu_per_sa);
 	return !wanted || (map && map->complete);
 }
 
@@ -155,7 +155,9 @@ struct place {
 static struct place place_at(const struct walk *walk, uint32_t xcc, int se, int sa, int wgp)
 {
 	enum kp_block_level level = walk->units->block->level;
-	struct place place = { .unit = { .die = xcc / walk->xccs_per_die, .se = se, .sa = sa, .wgp = wgp } };
+	struct place place = {
+		.unit = { .die = xcc / walk->xccs_per_die, .se = se, .sa = sa, .wgp = wgp }
+	};
 
 	place.unit.grbm_index = kp_grbm_index(level >= KP_PER_SE ? se : KP_ALL,
 					      level >= KP_PER_SA ? sa : KP_ALL, wgp << 2);
@@ -178,7 +180,8 @@ static size_t list_places(const struct walk *walk, uint32_t xcc, struct place *p
 		for (int sa = 0; sa < walk->sas; sa++)
 			for (int wgp = 0; wgp < walk->wgps; wgp++) {
 				places[count] = place_at(walk, xcc, se, sa, wgp);
-				count += places[count].cus || walk->units->block->level != KP_PER_WGP;
+				count += places[count].cus ||
+					 walk->units->block->level != KP_PER_WGP;
 			}
 	return count;
 }
@@ -225,7 +228,8 @@ static int list_all_units(const struct walk *walk, struct kfdprof_error *error)
 	uint32_t xccs = walk->gpu->xcc_count;
 	struct kp_unit *next;
 
-	next = reallocarray(NULL, (size_t)xccs * units->instances * walk->ses * walk->sas * walk->wgps,
+	next = reallocarray(NULL,
+			    (size_t)xccs * units->instances * walk->ses * walk->sas * walk->wgps,
 			    sizeof(*next));
 	if (!next)
 		return no_memory(error);
@@ -256,14 +260,16 @@ int kp_units_find(struct kfdprof_gpu *gpu, const struct kp_counter_hw *hw,
 	walk.cus_per_wgp = kp_traits_of(info->target)->cus_per_unit;
 	walk.ses = block->level >= KP_PER_SE ? (int)info->se_per_xcc : 1;
 	walk.sas = block->level >= KP_PER_SA ? (int)info->sa_per_se : 1;
-	walk.wgps = block->level == KP_PER_WGP ? (int)DIV_ROUND_UP(info->cu_per_sa, walk.cus_per_wgp) : 1;
+	walk.wgps = block->level == KP_PER_WGP
+			    ? (int)DIV_ROUND_UP(info->cu_per_sa, walk.cus_per_wgp)
+			    : 1;
 	units->guessed = !find_active_cus(&walk, gpu);
 	if (units->guessed && block->level == KP_PER_WGP)
 		return failure(error, -ENODATA,
 			       "cannot tell which WGPs are harvested, so %s would count some twice",
 			       block->name);
-	units->instances = block->level == KP_PER_CU ? cu_instances(&walk) :
-						       kp_block_instances(block, info->target);
+	units->instances = block->level == KP_PER_CU ? cu_instances(&walk)
+						     : kp_block_instances(block, info->target);
 	return list_all_units(&walk, error);
 }
 

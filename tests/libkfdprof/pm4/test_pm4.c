@@ -112,7 +112,8 @@ TEST(the_comparer_sees_what_matters)
 {
 	assert_null(difference(SELECT("00000004"),
 			       INDEX("e0000000") SELECT("00000003") SELECT("00000004")));
-	assert_null(difference(READ("00000000") READ("00000008"), READ("00000008") READ("00000000")));
+	assert_null(
+		difference(READ("00000000") READ("00000008"), READ("00000008") READ("00000000")));
 
 	assert_non_null(difference(SELECT("00000004"), SELECT("00000003")));
 	assert_non_null(difference(SELECT("00000004") START, START SELECT("00000004")));
@@ -120,8 +121,8 @@ TEST(the_comparer_sees_what_matters)
 	assert_non_null(difference(WAIT, WAIT WAIT));
 	assert_non_null(difference(READ("00000000"), READ("00000008")));
 	assert_non_null(difference(INDEX("60010000"), ""));
-	assert_non_null(difference(INDEX("60010000") READ("00000000") INDEX("e0000000"),
-				   READ("00000000")));
+	assert_non_null(
+		difference(INDEX("60010000") READ("00000000") INDEX("e0000000"), READ("00000000")));
 	assert_non_null(difference("c0002300 01000006 " READ("00000000"),
 				   "c0002300 02000006 " READ("00000000")));
 }

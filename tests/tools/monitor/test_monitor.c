@@ -29,8 +29,7 @@ static void start_daemon(const char *arguments)
 	write_text_file(running.out, "");
 	write_text_file(running.err, "");
 	argv[2] = text_of("exec %s/" MONITOR "--prometheus %s %s >>%s 2>>%s", build_path("bin"),
-			  running.metrics, arguments, running.out,
-			  running.err);
+			  running.metrics, arguments, running.out, running.err);
 	assert_int_equal(posix_spawnp(&running.pid, "sh", NULL, NULL, argv, environ), 0);
 }
 
@@ -52,9 +51,9 @@ static int kill_daemon(void **state unused_arg)
 	return 0;
 }
 
-#define await(condition)                                                                   \
-	for (uint64_t end_ = monotonic_ns() + PATIENCE_NS; !(condition); usleep(10000))    \
-		if (monotonic_ns() > end_)                                                 \
+#define await(condition)                                                                \
+	for (uint64_t end_ = monotonic_ns() + PATIENCE_NS; !(condition); usleep(10000)) \
+		if (monotonic_ns() > end_)                                              \
 	fail_msg("never true: %s\n%s", #condition, read_whole_file(running.err, NULL))
 
 static bool file_has(const char *path, const char *text)
@@ -74,9 +73,7 @@ static size_t occurrences(const char *text, const char *part)
 /* The value of the first series that starts so and ends so, or -1. */
 static double metric(const char *start, const char *end)
 {
-	char *rest = access(running.metrics, F_OK) ?
-			     NULL :
-			     read_whole_file(running.metrics, NULL);
+	char *rest = access(running.metrics, F_OK) ? NULL : read_whole_file(running.metrics, NULL);
 
 	for (const char *line; (line = strsep(&rest, "\n"));)
 		if (!strncmp(line, start, strlen(start)) && strstr(line, end))

@@ -109,7 +109,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->gpus = arg;
 		return 0;
 	case OPTION_INTERVAL:
-		options->interval_ns = option_number(state, "--interval", arg, 1, DAY_MS) * NS_PER_MS;
+		options->interval_ns =
+			option_number(state, "--interval", arg, 1, DAY_MS) * NS_PER_MS;
 		return 0;
 	case OPTION_COUNT:
 		options->count = option_number(state, "--count", arg, 1, INT64_MAX);

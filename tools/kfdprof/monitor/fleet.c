@@ -15,8 +15,9 @@
 #define ENDING_NS (10 * NS_PER_S)
 #define KILLED_NS (2 * NS_PER_S)
 
-#define for_each_card(card, fleet) \
-	for (struct card *card = (fleet)->cards; card < (fleet)->cards + (fleet)->card_count; card++)
+#define for_each_card(card, fleet)                                                            \
+	for (struct card *card = (fleet)->cards; card < (fleet)->cards + (fleet)->card_count; \
+	     card++)
 
 /* Returns how many partitions of card @number are selected, or a negative errno. */
 static int select_gpus(struct fleet *fleet, uint32_t number, size_t *gpus,
@@ -60,8 +61,8 @@ static int list_cards(struct fleet *fleet, struct kfdprof_error *error)
 	}
 	if (fleet->card_count)
 		return 0;
-	return most ? failure(error, -ENODEV, "no GPU matches '%s'", fleet->options->gpus) :
-		      failure(error, -ENODEV, "this machine has no GPU");
+	return most ? failure(error, -ENODEV, "no GPU matches '%s'", fleet->options->gpus)
+		    : failure(error, -ENODEV, "this machine has no GPU");
 }
 
 int fleet_open(struct fleet *fleet, const struct monitor_options *options, struct ledger *ledger,
@@ -87,7 +88,8 @@ static uint64_t longest_silence(const struct fleet *fleet, const struct card *ca
 {
 	const struct kfdprof_meter_opts *meter = &fleet->options->meter;
 
-	return 2 * NS_PER_MS * (meter->wait_ms + card->gpu_count * meter->timeout_ms) + 60 * NS_PER_S;
+	return 2 * NS_PER_MS * (meter->wait_ms + card->gpu_count * meter->timeout_ms) +
+	       60 * NS_PER_S;
 }
 
 static bool has_hope(const struct fleet *fleet, const struct card *card)
@@ -158,7 +160,8 @@ static void reap(struct fleet *fleet, struct card *card)
 		snprintf(cause, sizeof(cause), "its worker ended: %s", strsignal(WTERMSIG(status)));
 	else
 		snprintf(cause, sizeof(cause), "its worker exited with %d", WEXITSTATUS(status));
-	go_down(fleet, card, status && !(fleet->closing && card->state == CARD_KILLED) ? cause : NULL);
+	go_down(fleet, card,
+		status && !(fleet->closing && card->state == CARD_KILLED) ? cause : NULL);
 }
 
 static void hear(struct fleet *fleet, struct card *card)
@@ -217,7 +220,8 @@ void fleet_order_sample(struct fleet *fleet, uint64_t deadline)
 		/* If the worker has gone, the next wait finds that out. */
 		if (card->state == CARD_IDLE) {
 			send(card->socket, &deadline, sizeof(deadline), MSG_NOSIGNAL);
-			enter(card, CARD_SAMPLING, fleet->options->interval_ns + longest_silence(fleet, card));
+			enter(card, CARD_SAMPLING,
+			      fleet->options->interval_ns + longest_silence(fleet, card));
 		}
 	}
 }
@@ -246,7 +250,8 @@ void fleet_close(struct fleet *fleet)
 			card->due = NEVER;
 		} else if (card->state != CARD_KILLED) {
 			/* One that is starting may be waiting for another collector, and deaf. */
-			enter(card, CARD_ENDING, card->state == CARD_STARTING ? KILLED_NS : ENDING_NS);
+			enter(card, CARD_ENDING,
+			      card->state == CARD_STARTING ? KILLED_NS : ENDING_NS);
 			shutdown(card->socket, SHUT_WR);
 		}
 	}

@@ -85,7 +85,8 @@ static void note_start(struct ledger *ledger, struct gpu_entry *gpu, const struc
 	ledger->power_told |= news->stable_power;
 }
 
-static void note_refusal(struct ledger *ledger, const struct gpu_entry *gpu, const struct news *news)
+static void note_refusal(struct ledger *ledger, const struct gpu_entry *gpu,
+			 const struct news *news)
 {
 	uint32_t *told = &ledger->summary[news->name].refusal_told;
 

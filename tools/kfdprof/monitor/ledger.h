@@ -19,7 +19,7 @@ struct gpu_entry {
 	bool hopeless;
 	bool whole_device;
 	uint32_t caveats;
-	uint64_t time_ns; /* of the last sample, since 1970 */
+	uint64_t time_ns;			      /* of the last sample, since 1970 */
 	char complaint[sizeof(struct kfdprof_error)]; /* the last one, so as not to repeat it */
 	struct counter_entry *counters;
 };

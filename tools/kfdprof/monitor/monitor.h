@@ -32,7 +32,7 @@ struct measurement {
 enum news_kind {
 	NEWS_STARTED,
 	NEWS_SAMPLE,
-	NEWS_REFUSED, /* it counts without one of the names */
+	NEWS_REFUSED,  /* it counts without one of the names */
 	NEWS_FAILED,   /* trying again may help */
 	NEWS_HOPELESS, /* it cannot, or would do harm */
 	NEWS_DONE,     /* about no GPU: the worker waits for its next order */
@@ -41,11 +41,11 @@ enum news_kind {
 /* What a worker says. Its orders are just the time at which a sample is to end. */
 struct news {
 	enum news_kind kind;
-	size_t gpu; /* as kfdprof_gpu_at() counts */
+	size_t gpu;  /* as kfdprof_gpu_at() counts */
 	size_t name; /* that was refused */
 	uint32_t caveats;
 	bool whole_device, stable_power;
-	struct kfdprof_error error;	  /* of a failure; at the start, why there is no lock */
+	struct kfdprof_error error;	   /* of a failure; at the start, why there is no lock */
 	struct measurement measurements[]; /* of a sample: one for each name */
 };
 

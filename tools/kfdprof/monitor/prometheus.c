@@ -61,7 +61,8 @@ static const struct family {
 	{ "up", "gauge", "Whether the GPU is being counted.", .of_gpu = gpu_up },
 	{ "whole_device", "gauge", "Whether wave events of every process are seen.",
 	  .of_gpu = whole_device },
-	{ "sample_timestamp_seconds", "gauge", "When the last sample ended.", .of_gpu = sample_time },
+	{ "sample_timestamp_seconds", "gauge", "When the last sample ended.",
+	  .of_gpu = sample_time },
 	{ "value", "gauge", "The last sample, summed over instances.", .of_counter = last_value },
 	{ "window_seconds", "gauge", "How long the last sample counted.",
 	  .of_counter = last_seconds },
@@ -107,15 +108,18 @@ static void print_gpu(FILE *file, const struct family *family, const struct gpu_
 	if (!family->of_counter || !gpu->sampled)
 		return;
 	for (size_t i = 0; i < options->names.count; i++)
-		if (gpu->counters[i].last.window_ns && family->of_counter(&gpu->counters[i], &value))
-			print_series(file, family->name, gpu->info, "counter", options->names.names[i], value);
+		if (gpu->counters[i].last.window_ns &&
+		    family->of_counter(&gpu->counters[i], &value))
+			print_series(file, family->name, gpu->info, "counter",
+				     options->names.names[i], value);
 }
 
 static void print_metrics(FILE *file, const struct ledger *ledger, bool paused)
 {
 	print_header(file, "paused", "gauge", "Whether the monitor has let go of the GPUs.");
 	fprintf(file, "kfdprof_paused %d\n", paused);
-	for (const struct family *family = families; family < families + ARRAY_SIZE(families); family++) {
+	for (const struct family *family = families; family < families + ARRAY_SIZE(families);
+	     family++) {
 		print_header(file, family->name, family->type, family->help);
 		for (size_t i = 0; i < ledger->gpu_count; i++)
 			if (ledger->gpus[i].info)

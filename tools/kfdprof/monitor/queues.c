@@ -11,7 +11,8 @@ static int load_rocr(struct queue_source *source, struct kfdprof_error *error)
 					       .flags = KFDPROF_HSA_LOAD_RUNTIME };
 	struct kfdprof_error why;
 
-	/* The monitor's own choice of GPUs is what counts, and it runs no kernel for tools to see. */
+	/* The monitor's own choice of GPUs is what counts, and it runs no kernel for tools to see.
+	 */
 	unsetenv("ROCR_VISIBLE_DEVICES");
 	unsetenv("HSA_TOOLS_LIB");
 	if (kfdprof_hsa_open(&opts, &source->hsa, &why))
@@ -36,7 +37,8 @@ int queue_source_open(struct queue_source *source, struct kfdprof_gpu *gpu,
 	}
 	agent = kfdprof_hsa_agent_by_gpu(source->hsa, gpu);
 	if (!agent)
-		return failure(error, -EOPNOTSUPP, "%s; ROCr does not show the GPU either", source->kmt_error.message);
+		return failure(error, -EOPNOTSUPP, "%s; ROCr does not show the GPU either",
+			       source->kmt_error.message);
 	return kfdprof_hsa_queue_open(agent, queue, error);
 }
 

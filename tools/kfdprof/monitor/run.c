@@ -62,9 +62,9 @@ static void take_signal(struct run *run)
 	struct signalfd_siginfo info;
 
 	if (read(run->signals, &info, sizeof(info)) == sizeof(info))
-		run->wish = info.ssi_signo == SIGUSR1 ? WISH_PAUSE :
-			    info.ssi_signo == SIGUSR2 ? WISH_COUNT :
-							WISH_STOP;
+		run->wish = info.ssi_signo == SIGUSR1	? WISH_PAUSE
+			    : info.ssi_signo == SIGUSR2 ? WISH_COUNT
+							: WISH_STOP;
 }
 
 static void wait_for_signal(struct run *run, int timeout_ms)

@@ -39,9 +39,9 @@ static int prepare(struct station *station, struct kfdprof_error *error)
 
 static enum news_kind failure_kind(int err)
 {
-	return err == -EOPNOTSUPP || err == -ENOPKG || err == -ELIBACC || err == -ELIBBAD ?
-		       NEWS_HOPELESS :
-		       NEWS_FAILED;
+	return err == -EOPNOTSUPP || err == -ENOPKG || err == -ELIBACC || err == -ELIBBAD
+		       ? NEWS_HOPELESS
+		       : NEWS_FAILED;
 }
 
 /*
@@ -96,7 +96,8 @@ bool station_restart_clock(struct station *station)
 {
 	const struct kfdprof_reading *reading;
 
-	return succeeded(station, kfdprof_meter_lap(station->meter, &reading, &station->news->error));
+	return succeeded(station,
+			 kfdprof_meter_lap(station->meter, &reading, &station->news->error));
 }
 
 bool station_catch_wraps(struct station *station)

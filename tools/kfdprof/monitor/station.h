@@ -9,8 +9,8 @@ struct station {
 	const struct monitor_options *options;
 	struct queue_source *source;
 	struct kfdprof_gpu *gpu;
-	struct news *news; /* being put together; its kind is the station's state */
-	size_t *name_of;   /* the monitor's index of each name that this GPU has */
+	struct news *news;		/* being put together; its kind is the station's state */
+	size_t *name_of;		/* the monitor's index of each name that this GPU has */
 	struct kfdprof_error *refusals; /* of each name; the code is 0 if there is none */
 	struct kfdprof_passes *passes;
 	struct kfdprof_queue *queue;

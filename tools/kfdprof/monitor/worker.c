@@ -15,8 +15,8 @@ struct worker {
 	bool ending;
 };
 
-#define for_each_station(station, worker)                     \
-	for (struct station *station = (worker)->stations;    \
+#define for_each_station(station, worker)                  \
+	for (struct station *station = (worker)->stations; \
 	     station < (worker)->stations + (worker)->job->gpu_count; station++)
 
 static void tell(struct worker *worker, const struct news *news)
@@ -83,7 +83,8 @@ static bool wait_until(struct worker *worker, uint64_t deadline)
 		if (monotonic_ns() >= deadline)
 			break;
 		for_each_station(station, worker)
-			if (!worker->ending && station_counts(station) && !station_catch_wraps(station))
+			if (!worker->ending && station_counts(station) &&
+			    !station_catch_wraps(station))
 				give_up(worker, station);
 	}
 	return false;

@@ -17,9 +17,10 @@ static struct {
 
 static struct kfdprof_error error;
 
-#define set_up(gpu, names, ...) \
-	set_up_rig(gpu, names,  \
-		   (struct kfdprof_meter_opts){ .size = sizeof(struct kfdprof_meter_opts), __VA_ARGS__ })
+#define set_up(gpu, names, ...)                                                            \
+	set_up_rig(gpu, names,                                                             \
+		   (struct kfdprof_meter_opts){ .size = sizeof(struct kfdprof_meter_opts), \
+						__VA_ARGS__ })
 
 static void set_up_rig(struct kfdprof_gpu *gpu, const char *names, struct kfdprof_meter_opts opts)
 {
@@ -27,7 +28,8 @@ static void set_up_rig(struct kfdprof_gpu *gpu, const char *names, struct kfdpro
 	rig.own = raw_queue_open(0);
 	rig.job = raw_queue_open(0);
 	rig.passes = passes_of(gpu, names);
-	assert_ok(kfdprof_meter_create(rig.passes, &rig.own->queue, &opts, &rig.meter, &error), error);
+	assert_ok(kfdprof_meter_create(rig.passes, &rig.own->queue, &opts, &rig.meter, &error),
+		  error);
 }
 
 static void tear_down(void)
@@ -91,7 +93,8 @@ TEST(ptl_is_held_once_across_all_passes)
 	start();
 	for (size_t i = 1; i < 10; i++) {
 		assert_ok(kfdprof_meter_select(rig.meter, i % 3, &error), error);
-		assert_ptr_equal(take(kfdprof_meter_read)->pass, kfdprof_passes_at(rig.passes, i % 3));
+		assert_ptr_equal(take(kfdprof_meter_read)->pass,
+				 kfdprof_passes_at(rig.passes, i % 3));
 		assert_false(fake_state(0).ptl_running);
 	}
 	assert_int_equal(kfdprof_meter_select(rig.meter, 3, NULL), -EINVAL);
@@ -115,7 +118,8 @@ TEST(counters_of_32_bits_add_up_past_their_range)
 {
 	const uint64_t each = 48 * (UINT64_C(3) << 30); /* three quarters of each WGP's range */
 
-	set_up(boot_gpu(.machine = "rx7900xtx"), "SQ:62", .claim_flags = KFDPROF_CLAIM_STABLE_POWER);
+	set_up(boot_gpu(.machine = "rx7900xtx"), "SQ:62",
+	       .claim_flags = KFDPROF_CLAIM_STABLE_POWER);
 	fakekfd_hw_set_event(NULL, "SQ", 62, each);
 	start();
 	assert_int_not_equal(kfdprof_meter_read_interval_ms(rig.meter), 0);

@@ -26,7 +26,8 @@ static void count_everything(struct kfdprof_gpu *gpu, struct raw_queue *queue)
 
 	while ((def = kfdprof_defs_next(built_in_defs(), info->target, def)))
 		names[count++] = def->name;
-	assert_ok(kfdprof_passes_create(gpu, built_in_defs(), names, count, &passes, &error), error);
+	assert_ok(kfdprof_passes_create(gpu, built_in_defs(), names, count, &passes, &error),
+		  error);
 	for (size_t p = 0; (pass = kfdprof_passes_at(passes, p)); p++) {
 		const struct kfdprof_reading *reading;
 		struct kfdprof_readout *readout;
@@ -146,7 +147,8 @@ TEST(averages_are_over_the_cus_that_exist)
 	struct kfdprof_readout *readout;
 	struct kfdprof_error error;
 
-	fakekfd_hw_set_event(NULL, "TA", kfdprof_plan_input(pass->plan, 0)->event.event, 304 * 50UL);
+	fakekfd_hw_set_event(NULL, "TA", kfdprof_plan_input(pass->plan, 0)->event.event,
+			     304 * 50UL);
 	assert_ok(kfdprof_readout_create(pass, &queue->queue, &readout, &error), error);
 	assert_int_equal(total_of(count_pass(readout, queue, 3040), 0), 50);
 	kfdprof_readout_destroy(readout);
@@ -163,9 +165,9 @@ TEST(requests_of_no_names_or_too_many_are_refused)
 
 	assert_int_equal(kfdprof_passes_create(gpu, built_in_defs(), names, 0, &passes, NULL),
 			 -EINVAL);
-	assert_int_equal(
-		kfdprof_passes_create(gpu, built_in_defs(), names, ARRAY_SIZE(names), &passes, NULL),
-		-E2BIG);
+	assert_int_equal(kfdprof_passes_create(gpu, built_in_defs(), names, ARRAY_SIZE(names),
+					       &passes, NULL),
+			 -E2BIG);
 }
 
 int main(void)

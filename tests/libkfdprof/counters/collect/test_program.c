@@ -51,7 +51,8 @@ TEST(every_block_counts_on_every_machine)
 		{ "rx7900xtx", "CPC CPF GL1A GL1C GL2A GL2C GRBM SPI SQ TA TCP" },
 		{ "rx7900xt", "GL2C GRBM SPI SQ TA TCP" },
 		{ "rx9070xt", "CHA CHC CPC CPF GL1A GL1C GL2A GL2C GRBM SPI SQ SQG TA TCP TD" },
-		{ "mi450", "CHA CHC CPC CPF GCEA_SE GL1A GL1C GL2A GL2C GRBM GRBMA SPI SQ SQG TCP" },
+		{ "mi450",
+		  "CHA CHC CPC CPF GCEA_SE GL1A GL1C GL2A GL2C GRBM GRBMA SPI SQ SQG TCP" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -132,7 +133,8 @@ TEST(wgps_with_holes_count_each_wave_once)
 			struct kfdprof_slot slot = slot_of(&built, i);
 
 			assert_true(fakekfd_active_cus(0, 0, AT(slot, SE), AT(slot, SA)) >>
-					    2 * AT(slot, WGP) & 1);
+					    2 * AT(slot, WGP) &
+				    1);
 		}
 		free_program(&built);
 		raw_queue_close(queue);
@@ -143,7 +145,8 @@ TEST(wgps_with_holes_count_each_wave_once)
 TEST(unknown_harvesting_is_refused_for_wgps_and_marked_for_cus)
 {
 	static const struct kfdprof_event waves = { "SQ", 4, 0 }, busy = { "TA", 13, 0 };
-	struct kfdprof_gpu *gpu = boot_gpu(.machine = "rx7900xt", .settings = "render_nodes=denied");
+	struct kfdprof_gpu *gpu =
+		boot_gpu(.machine = "rx7900xt", .settings = "render_nodes=denied");
 	struct kfdprof_open_opts opts = { .size = sizeof(opts), .topology_dir = scratch_dir() };
 	struct kfdprof_program *program;
 	struct built_program built;
@@ -185,7 +188,8 @@ TEST(an_accumulator_follows_its_event_and_shares_it)
 		uint32_t packets[ARRAY_SIZE(selects)][3];
 
 		for (uint32_t n = 0; n < ARRAY_SIZE(selects); n++)
-			memcpy(packets[n], (uint32_t[]){ 0xc0017900, 0x19c0 + n, 0x0f0ff000 | selects[n] },
+			memcpy(packets[n],
+			       (uint32_t[]){ 0xc0017900, 0x19c0 + n, 0x0f0ff000 | selects[n] },
 			       sizeof(packets[n]));
 		assert_non_null(memmem(built.streams.start.host, built.streams.start.dwords * 4UL,
 				       packets, sizeof(packets)));
@@ -228,13 +232,15 @@ TEST(a_program_with_every_counter_has_well_formed_streams)
 	struct built_program built;
 	size_t count = 0, predicates = 0, copies = 0;
 
-	for (const struct kp_block *block = hw->blocks; block < hw->blocks + hw->block_count; block++)
+	for (const struct kp_block *block = hw->blocks; block < hw->blocks + hw->block_count;
+	     block++)
 		for (uint32_t i = 0; i < block->counters; i++)
 			strcpy(events[count++].block, block->name);
 	built = build_program(boot_gpu(.machine = "mi450"), events, count, NULL, 0);
 	assert_null(pm4_difference(&built.streams.finish, &built.streams.finish));
 	read = &built.streams.read;
-	for (uint32_t at = 0, end = 0; at < read->dwords; at += bit_field(read->host[at], 29, 16) + 2) {
+	for (uint32_t at = 0, end = 0; at < read->dwords;
+	     at += bit_field(read->host[at], 29, 16) + 2) {
 		if (read->host[at] == 0xc0002300) {
 			end = at + 2 + bit_field(read->host[at + 1], 23, 0);
 			assert_in_range(end - at - 2, 1, 0x3fff);
