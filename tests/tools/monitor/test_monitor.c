@@ -65,7 +65,7 @@ static size_t occurrences(const char *text, const char *part)
 {
 	size_t count = 0;
 
-	while ((text = strstr(text, part)) && *text++)
+	for (; (text = strstr(text, part)); text++)
 		count++;
 	return count;
 }

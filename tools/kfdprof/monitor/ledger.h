@@ -52,7 +52,7 @@ void ledger_expect_gpus(struct ledger *ledger, size_t count);
 void ledger_watch(struct ledger *ledger, size_t gpu, const struct kfdprof_gpu_info *info);
 
 void ledger_note(struct ledger *ledger, const struct news *news);
-void ledger_note_down(struct ledger *ledger, size_t gpu, const char *cause);
+void ledger_note_down(struct ledger *ledger, size_t index, const char *cause);
 
 size_t ledger_count_up(const struct ledger *ledger);
 

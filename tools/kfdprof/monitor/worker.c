@@ -15,9 +15,8 @@ struct worker {
 	bool ending;
 };
 
-#define for_each_station(station, worker)                  \
-	for (struct station *station = (worker)->stations; \
-	     station < (worker)->stations + (worker)->job->gpu_count; station++)
+#define for_each_station(each, worker) \
+	for (struct station *(each) = (worker)->stations; (each) < (worker)->stations + (worker)->job->gpu_count; (each)++)
 
 static void tell(struct worker *worker, const struct news *news)
 {
