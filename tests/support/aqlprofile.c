@@ -78,7 +78,8 @@ void amd_profile_init(struct amd_profile *profile, const struct kfdprof_gpu *gpu
 		if (slot.coords.index[KFDPROF_DIM_XCC])
 			break;
 		assert_in_range(profile->event_count, 0, ARRAY_SIZE(profile->events) - 1);
-		if (!i || memcmp(&next, &profile->events[profile->event_count - 1], sizeof(next)) != 0)
+		if (!i ||
+		    memcmp(&next, &profile->events[profile->event_count - 1], sizeof(next)) != 0)
 			profile->events[profile->event_count++] = next;
 	}
 }

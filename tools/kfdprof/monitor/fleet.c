@@ -15,8 +15,9 @@
 #define ENDING_NS (10 * NS_PER_S)
 #define KILLED_NS (2 * NS_PER_S)
 
-#define for_each_card(each, fleet) \
-	for (struct card *(each) = (fleet)->cards; (each) < (fleet)->cards + (fleet)->card_count; (each)++)
+#define for_each_card(each, fleet)                                                                 \
+	for (struct card * (each) = (fleet)->cards; (each) < (fleet)->cards + (fleet)->card_count; \
+	     (each)++)
 
 /* Returns how many partitions of card @number are selected, or a negative errno. */
 static int select_gpus(struct fleet *fleet, uint32_t number, size_t *gpus,

@@ -15,8 +15,9 @@ struct worker {
 	bool ending;
 };
 
-#define for_each_station(each, worker) \
-	for (struct station *(each) = (worker)->stations; (each) < (worker)->stations + (worker)->job->gpu_count; (each)++)
+#define for_each_station(each, worker)                     \
+	for (struct station * (each) = (worker)->stations; \
+	     (each) < (worker)->stations + (worker)->job->gpu_count; (each)++)
 
 static void tell(struct worker *worker, const struct news *news)
 {
