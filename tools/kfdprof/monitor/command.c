@@ -3,6 +3,7 @@
 
 #include "tools/kfdprof/commands.h"
 #include "tools/kfdprof/monitor/monitor.h"
+#include "tools/kfdprof/verify_defs.h"
 #include "tools/shared/options.h"
 
 #define DAY_MS (UINT64_C(24) * 3600 * 1000)
@@ -153,11 +154,12 @@ static bool check_name(const struct monitor_options *options, const struct gpu_s
 	return false;
 }
 
-static bool check_names(const struct monitor_options *options)
+static bool check_names(const struct monitor_options *options, const struct name_list *defs_files)
 {
 	struct gpu_selection selection = gpus_select(options->gpus);
 	bool good = true;
 
+	counter_defs_verify(options->defs, defs_files, &selection);
 	for (size_t i = 0; good && i < options->names.count; i++)
 		good = check_name(options, &selection, options->names.names[i]);
 	gpus_release(&selection);
@@ -183,7 +185,7 @@ int command_monitor(int argc, char **argv)
 
 	argp_parse(&parser, argc, argv, 0, NULL, &arguments);
 	options->defs = counter_defs_load(&arguments.defs_files);
-	status = check_names(options) ? monitor_run(options, signals) : EXIT_FAILURE;
+	status = check_names(options, &arguments.defs_files) ? monitor_run(options, signals) : EXIT_FAILURE;
 	kfdprof_defs_destroy(options->defs);
 	name_list_free(&options->names);
 	name_list_free(&arguments.defs_files);

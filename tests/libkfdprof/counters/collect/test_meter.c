@@ -207,12 +207,22 @@ TEST(another_collector_marks_the_totals_until_a_reset)
 	tear_down();
 }
 
+static int wait_briefly(struct kfdprof_queue *queue, uint32_t timeout_ms unused_arg,
+			struct kfdprof_error *why)
+{
+	return raw_wait((struct raw_queue *)queue, 20, why);
+}
+
 TEST(a_gpu_reset_ends_in_an_error_and_holds_nothing)
 {
 	const struct kfdprof_reading *reading;
+	struct kfdprof_queue_ops impatient;
 
-	set_up(boot_gpu(), "SQ_WAVES", .timeout_ms = 3000);
+	set_up(boot_gpu(), "SQ_WAVES");
 	start();
+	impatient = *rig.own->queue.ops;
+	impatient.wait = wait_briefly;
+	rig.own->queue.ops = &impatient;
 	assert_int_equal(fakekfd_reset_gpu(0), 0);
 	assert_true(kfdprof_meter_read(rig.meter, &reading, NULL) < 0);
 	assert_true(kfdprof_meter_stop(rig.meter, NULL) < 0);
