@@ -231,9 +231,8 @@ static enum fk_step hip_stream_wait(struct fk_queue *queue, const void *argument
 	}
 }
 
-/* It prepares a heap that only shaders use. */
-static enum fk_step hip_init_heap(struct fk_queue *queue unused_arg,
-				  const void *arguments unused_arg)
+/* These prepare what only shaders use. */
+static enum fk_step hip_nothing(struct fk_queue *queue unused_arg, const void *arguments unused_arg)
 {
 	return FK_DONE;
 }
@@ -247,7 +246,8 @@ static const struct fk_built_in hip_kernels[] = {
 	{ "fillBufferAligned2D", sizeof(struct hip_fill_2d), hip_fill_2d },
 	{ "streamOpsWrite", 24, hip_stream_write },
 	{ "streamOpsWait", sizeof(struct hip_stream_operation), hip_stream_wait },
-	{ "initHeap", 0, hip_init_heap },
+	{ "initHeap", 0, hip_nothing },
+	{ "gwsInit", 0, hip_nothing },
 };
 
 const struct fk_built_in *fk_built_in_for(const struct fk_kernel *kernel)

@@ -21,11 +21,13 @@ static struct {
 	struct fk_buffer *event_page;
 } memory = { .file = -1 };
 
+/* Advice that changes nothing, and fails if any page of the range is unmapped. */
 bool fk_host_range_exists(uint64_t address, uint64_t size)
 {
 	uint64_t lead = address % FK_PAGE_SIZE;
 
-	return address + size >= address && !msync((void *)(address - lead), size + lead, MS_ASYNC);
+	return address + size >= address &&
+	       !madvise((void *)(address - lead), size + lead, MADV_NORMAL);
 }
 
 static int grow_file(uint64_t size, uint64_t *offset)

@@ -21,7 +21,7 @@ static bool environment_read;
 
 static int add_rule(const char *pattern, struct fk_script script)
 {
-	char *copy;
+	char *copy, *suffix;
 
 	if (!pattern || !pattern[0] || script.duration_ns > LONGEST_DURATION_NS)
 		return -EINVAL;
@@ -30,6 +30,10 @@ static int add_rule(const char *pattern, struct fk_script script)
 	copy = strdup(pattern);
 	if (!copy)
 		return -ENOMEM;
+	/* Profilers print the descriptor's name, so that is the one that people paste. */
+	suffix = strrchr(copy, '.');
+	if (suffix && !strcmp(suffix, ".kd"))
+		*suffix = '\0';
 	rules[rule_count++] = (struct rule){ copy, script };
 	version++;
 	return 0;

@@ -185,6 +185,15 @@ int fk_svm(struct fk_call *call)
 }
 
 /* The kernel drops a range when it is unmapped. The fake cannot see that, so it looks each time. */
+static bool is_still_there(uint64_t address, uint64_t size)
+{
+	char byte;
+
+	return size && fk_host_range_exists(address, size) &&
+	       !fk_copy_from_user(&byte, address, 1) &&
+	       !fk_copy_from_user(&byte, address + size - 1, 1);
+}
+
 struct fk_span fk_svm_span_at(const struct fk_device *device, uint64_t address, uint64_t wanted)
 {
 	struct fk_span span = { .host = (char *)address, .writable = true };
@@ -198,7 +207,7 @@ struct fk_span fk_svm_span_at(const struct fk_device *device, uint64_t address, 
 		span.writable &= !(settings->flags & KFD_SVM_FLAG_READ_ONLY);
 		span.size = range ? MIN(end_of(range) - address, wanted) : wanted;
 	}
-	return span.size && fk_host_range_exists(address, span.size) ? span : (struct fk_span){ 0 };
+	return is_still_there(address, span.size) ? span : (struct fk_span){ 0 };
 }
 
 void fk_svm_forget(void)

@@ -143,7 +143,7 @@ TEST(durations_are_set_by_name_and_really_pass)
 	assert_int_equal(fakekfd_kernel_set_duration(NULL, 1), -EINVAL);
 	assert_int_equal(fakekfd_kernel_set_duration("saxpy", UINT64_MAX), -EINVAL);
 
-	setenv("FAKEKFD_DURATIONS", " s?xpy = 1.5 US ;;\r\ngather=2ms;", 1);
+	setenv("FAKEKFD_DURATIONS", " s?xpy = 1.5 US ;;\r\ngather.kd=2ms;", 1);
 	fakekfd_kernel_reset();
 	assert_int_equal(duration_of(queue, "saxpy", 1), 1500);
 	assert_int_equal(duration_of(queue, "gather", 1), 2 * NS_PER_MS);

@@ -188,9 +188,11 @@ TEST(shared_ranges_keep_their_attributes)
 	raw_send_words(queue, WORDS(COPY(pages + 2 * PAGE, pages + PAGE - 2, 5)));
 	raw_finish(queue);
 	assert_string_equal(pages + 2 * PAGE, "span");
-	munmap(pages, 4 * PAGE);
+	mprotect(pages, PAGE, PROT_NONE);
 	raw_send_words(queue, WORDS(COPY(pages, pages + 8, 4)));
 	assert_queue_error(queue, "not mapped");
+	munmap(pages, 4 * PAGE);
+	assert_null(fakekfd_gpu_memory(queue->gpu_id, (uintptr_t)pages + PAGE, 1));
 }
 
 TEST(xnack_changes_only_without_queues_and_where_it_exists)
