@@ -68,9 +68,8 @@ struct fk_register_access {
 
 /* Hooks. */
 
-/* Around each uninterrupted run of PM4 packets. fk_gpu_lock() is held from one to the other. */
+/* Starts each uninterrupted run of register accesses, for all of which fk_gpu_lock() is held. */
 void fk_hw_enter(const struct fk_gpu *gpu);
-void fk_hw_leave(const struct fk_gpu *gpu);
 
 /*
  * Called for each XCC that the packet runs on, with an absolute dword address; SH registers too,
@@ -78,9 +77,6 @@ void fk_hw_leave(const struct fk_gpu *gpu);
  */
 bool fk_hw_write(const struct fk_register_access *access, uint32_t reg, uint32_t value);
 bool fk_hw_read(const struct fk_register_access *access, uint32_t reg, uint32_t *value);
-
-/* EVENT_WRITE, with its event type. */
-void fk_hw_event(const struct fk_register_access *access, unsigned int event);
 
 /*
  * A queue runs one dispatch at a time; queues overlap. Advance is called at least once, then about

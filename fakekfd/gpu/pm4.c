@@ -204,12 +204,6 @@ static enum fk_step dma_data(struct packet *packet)
 	return fk_done_if(fk_queue_copy(queue_of(packet), to, fk_qword(&words[2]), size));
 }
 
-static enum fk_step event_write(struct packet *packet)
-{
-	fk_registers_event(&packet->registers, packet->xccs, bit_field(packet->words[1], 5, 0));
-	return FK_DONE;
-}
-
 static enum fk_step release_mem(struct packet *packet)
 {
 	enum {
@@ -289,7 +283,7 @@ static const struct {
 	[WAIT_REG_MEM] = { wait_reg_mem, 7 },
 	[INDIRECT_BUFFER] = { indirect_buffer, 4 },
 	[COPY_DATA] = { copy_data, 6 },
-	[EVENT_WRITE] = { event_write, 2 },
+	[EVENT_WRITE] = { nothing, 2 }, /* all that came before has finished already */
 	[RELEASE_MEM] = { release_mem, 7 },
 	[DMA_DATA] = { dma_data, 7 },
 	[ACQUIRE_MEM] = { acquire_mem, 7 },

@@ -53,12 +53,8 @@ static struct fk_register_access open_access(struct fk_registers *registers, uns
 
 void fk_registers_release(struct fk_registers *registers)
 {
-	const struct fk_gpu *gpu = registers->queue->device->gpu;
-
-	if (!registers->file)
-		return;
-	fk_hw_leave(gpu);
-	fk_gpu_unlock(gpu);
+	if (registers->file)
+		fk_gpu_unlock(registers->queue->device->gpu);
 	registers->file = NULL;
 }
 
@@ -187,13 +183,4 @@ uint32_t fk_register_read(struct fk_registers *registers, unsigned int xcc, uint
 		return value;
 	return is_sh(reg) ? fk_queue_sh_register(registers->queue, xcc, reg)
 			  : read_file(registers->file, &access, reg);
-}
-
-void fk_registers_event(struct fk_registers *registers, uint32_t xccs, unsigned int event)
-{
-	for_each_set_bit(xcc, xccs) {
-		struct fk_register_access access = open_access(registers, xcc);
-
-		fk_hw_event(&access, event);
-	}
 }

@@ -15,6 +15,5 @@ struct fk_registers {
 /* These halt the queue if they fail. */
 void fk_register_write(struct fk_registers *registers, uint32_t xccs, uint32_t reg, uint32_t value);
 uint32_t fk_register_read(struct fk_registers *registers, unsigned int xcc, uint32_t reg);
-void fk_registers_event(struct fk_registers *registers, uint32_t xccs, unsigned int event);
 
 void fk_registers_release(struct fk_registers *registers);

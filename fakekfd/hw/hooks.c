@@ -75,10 +75,6 @@ void fk_hw_enter(const struct fk_gpu *gpu)
 	hardware_of(gpu);
 }
 
-void fk_hw_leave(const struct fk_gpu *gpu unused_arg)
-{
-}
-
 bool fk_hw_write(const struct fk_register_access *access, uint32_t reg, uint32_t value)
 {
 	struct fk_hw *hw = gpus[access->gpu->index];
@@ -100,11 +96,6 @@ bool fk_hw_read(const struct fk_register_access *access, uint32_t reg, uint32_t 
 	}
 	return fk_counters_read(hw->counters, access, reg, value) ||
 	       fk_tracer_read(hw->tracer, access, reg, value);
-}
-
-/* Tokens reach memory at once, so there is nothing for a flush or THREAD_TRACE_FINISH to do. */
-void fk_hw_event(const struct fk_register_access *access unused_arg, unsigned int event unused_arg)
-{
 }
 
 void fk_hw_dispatch_begin(struct fk_dispatch *dispatch)
