@@ -128,7 +128,7 @@ struct fk_driver {
 	char module_version[FK_NAME_SIZE];
 	uint32_t interface; /* enum fk_interface */
 	uint32_t kfd_minor, drm_minor;
-	uint32_t last_ioctl;   /* of the range that starts at 0x01 */
+	uint32_t last_ioctl; /* of the range that starts at 0x01 */
 	uint32_t profiler_ioctl, profiler_version;
 	uint32_t pcs_version; /* major << 16 | minor */
 	uint32_t query_0x25;  /* enum fk_query_0x25 */

@@ -40,8 +40,8 @@ static void clear_area(uint32_t gpu_index, enum fk_area area)
 {
 	auto_close int fd = open_area(gpu_index, area);
 
-	if (fd < 0 || fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-				lseek(fd, 0, SEEK_END)))
+	if (fd < 0 ||
+	    fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, lseek(fd, 0, SEEK_END)))
 		fk_fatal("cannot clear a GPU's registers in %s: %m", fk_run_folder);
 }
 

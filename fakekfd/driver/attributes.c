@@ -84,7 +84,8 @@ static const char *show_ptl_format(uint32_t card)
 
 static int store_ptl_format(uint32_t card, char *text)
 {
-	static const char *const formats[] = { "I8", "F16", "BF16", "F32", "F64", "F8", "VECTOR", NULL };
+	static const char *const formats[] = { "I8",  "F16", "BF16",   "F32",
+					       "F64", "F8",  "VECTOR", NULL };
 	int first = fk_choose("", formats, strsep(&text, ","), NULL);
 	int second = fk_choose("", formats, text ?: "", NULL);
 
@@ -113,8 +114,9 @@ void fk_show_attribute(uint32_t index, char text[FK_ATTRIBUTE_SIZE])
 
 	fk_lock();
 	snprintf(text, FK_ATTRIBUTE_SIZE, "%s\n",
-		 card < fk_run->machine.card_count ? attributes[index % FK_ATTRIBUTE_COUNT].show(card)
-						   : "");
+		 card < fk_run->machine.card_count
+			 ? attributes[index % FK_ATTRIBUTE_COUNT].show(card)
+			 : "");
 	fk_unlock();
 }
 

@@ -86,8 +86,9 @@ static int check_unused(struct kfdprof_error *error)
 {
 	for (uint32_t i = 0; i < fk_run->machine.card_count; i++)
 		if (fk_processes_on(i))
-			return failure(error, -EBUSY,
-				       "the nodes cannot change while a process has opened /dev/kfd");
+			return failure(
+				error, -EBUSY,
+				"the nodes cannot change while a process has opened /dev/kfd");
 	return 0;
 }
 
@@ -139,7 +140,8 @@ void fk_reset_card(const struct fk_gpu *gpu)
 	fk_card_state(gpu)->ptl_holds = 0;
 	fk_switch_ptl(gpu->card);
 	fk_unlock();
-	for_each_partition(partition, fk_card_of(gpu)) {
+	for_each_partition(partition, fk_card_of(gpu))
+	{
 		fk_tell_parts(gpu_reset, partition);
 		fk_clear_areas(partition->index);
 	}

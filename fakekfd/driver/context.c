@@ -6,9 +6,12 @@
 
 #define MAX_OPENS 256
 
-static const char *const operations[] = { "drm_ctx.alloc",	"drm_ctx.free",
-					  "drm_ctx.query",	"drm_ctx.query2",
-					  "drm_ctx.get_pstate", "drm_ctx.set_pstate",
+static const char *const operations[] = { "drm_ctx.alloc",
+					  "drm_ctx.free",
+					  "drm_ctx.query",
+					  "drm_ctx.query2",
+					  "drm_ctx.get_pstate",
+					  "drm_ctx.set_pstate",
 					  NULL };
 
 /*
@@ -119,7 +122,8 @@ static int operate(const struct fk_gpu *gpu, uint32_t open_id, union drm_amdgpu_
 {
 	struct drm_amdgpu_ctx_in in = args->in;
 
-	if (in.flags > (in.op == AMDGPU_CTX_OP_SET_STABLE_PSTATE ? AMDGPU_CTX_STABLE_PSTATE_PEAK : 0))
+	if (in.flags >
+	    (in.op == AMDGPU_CTX_OP_SET_STABLE_PSTATE ? AMDGPU_CTX_STABLE_PSTATE_PEAK : 0))
 		return -EINVAL;
 	if (in.op == AMDGPU_CTX_OP_ALLOC_CTX)
 		return allocate(gpu, open_id, &args->out.alloc.ctx_id);
@@ -148,8 +152,8 @@ static void decode(struct fk_call *call)
 	const struct drm_amdgpu_ctx_in *in = call->args;
 
 	fk_name_operation(call, operations, in->op - 1);
-	fk_describe(call, "minor=%u ctx_id=%u flags=%u", fk_render_gpu(call->fd, NULL)->render_minor,
-		    in->ctx_id, in->flags);
+	fk_describe(call, "minor=%u ctx_id=%u flags=%u",
+		    fk_render_gpu(call->fd, NULL)->render_minor, in->ctx_id, in->flags);
 }
 
 static int handle(struct fk_call *call)

@@ -75,7 +75,8 @@ int fk_descriptor_limit(void)
 static bool has_duplicate(uint32_t open_id)
 {
 	for (int fd = 0; fd < limit; fd++)
-		if (fk_guess_descriptor(fd).kind == FK_FD_DRM && fk_guess_descriptor(fd).id == open_id)
+		if (fk_guess_descriptor(fd).kind == FK_FD_DRM &&
+		    fk_guess_descriptor(fd).id == open_id)
 			return true;
 	return false;
 }

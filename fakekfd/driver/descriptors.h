@@ -10,8 +10,8 @@
 
 enum fk_descriptor_kind {
 	FK_FD_FOREIGN,
-	FK_FD_KFD,    /* id: the KFD process that opened it */
-	FK_FD_DRM,    /* index: the render minor; id: of this open */
+	FK_FD_KFD, /* id: the KFD process that opened it */
+	FK_FD_DRM, /* index: the render minor; id: of this open */
 	FK_FD_DXG,
 	FK_FD_SHOW,   /* index: an attribute, being read */
 	FK_FD_STORE,  /* index: an attribute, being written */

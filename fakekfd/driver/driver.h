@@ -21,10 +21,10 @@ struct fk_run *fk_require_run(void);
 
 extern const struct fk_part *const fk_parts[2];
 
-#define fk_tell_parts(hook, ...)                                   \
-	for (size_t i_ = 0; i_ < ARRAY_SIZE(fk_parts); i_++)     \
-		if (fk_parts[i_] && fk_parts[i_]->hook)            \
-			fk_parts[i_]->hook(__VA_ARGS__)
+#define fk_tell_parts(hook, ...)                             \
+	for (size_t i_ = 0; i_ < ARRAY_SIZE(fk_parts); i_++) \
+		if (fk_parts[i_] && fk_parts[i_]->hook)      \
+	fk_parts[i_]->hook(__VA_ARGS__)
 
 static inline const struct fk_card *fk_card_of(const struct fk_gpu *gpu)
 {
@@ -54,7 +54,7 @@ static inline bool fk_can_hold_clock(const struct fk_gpu *gpu)
 	return fk_has_clock_holds() && gpu->chip.clock_hold && !fk_card_of(gpu)->virtual_function;
 }
 
-#define for_each_partition(gpu, card)                                       \
+#define for_each_partition(gpu, card)                                             \
 	for (const struct fk_gpu *gpu = &fk_run->machine.gpus[(card)->first_gpu]; \
 	     (gpu) < &fk_run->machine.gpus[(card)->first_gpu + (card)->gpu_count]; (gpu)++)
 
@@ -75,8 +75,8 @@ void fk_lock(void);
 void fk_lock_and_reap(void); /* leaves the writes waiting */
 void fk_unlock(void);
 int fk_open_process(void);
-void fk_set_up_process(struct fk_process *process);  /* locked */
-uint32_t fk_processes_on(uint32_t card);	     /* locked */
+void fk_set_up_process(struct fk_process *process);	/* locked */
+uint32_t fk_processes_on(uint32_t card);		/* locked */
 const struct fk_process *fk_process_by_id(uint32_t id); /* locked */
 
 /* lifetime.c: references to an id that the real kernel drops for us, however a process ends. */

@@ -33,9 +33,11 @@ static int firmware(const struct fk_gpu *gpu, const struct drm_amdgpu_info *info
 {
 	switch (info->query_fw.fw_type) {
 	case AMDGPU_INFO_FW_GFX_MEC:
-		return reply_with(info, struct drm_amdgpu_info_firmware, gpu->chip.mec_firmware, 50);
+		return reply_with(info, struct drm_amdgpu_info_firmware, gpu->chip.mec_firmware,
+				  50);
 	case AMDGPU_INFO_FW_SDMA:
-		return reply_with(info, struct drm_amdgpu_info_firmware, gpu->chip.sdma_firmware, 0);
+		return reply_with(info, struct drm_amdgpu_info_firmware, gpu->chip.sdma_firmware,
+				  0);
 	case AMDGPU_INFO_FW_SOS:
 		return reply_with(info, struct drm_amdgpu_info_firmware, gpu->chip.sos_firmware, 0);
 	}
@@ -136,9 +138,9 @@ static int query_0x25(const struct fk_gpu *gpu, const struct drm_amdgpu_info *in
 	}
 }
 
-#define QUERIES(X)                                             \
+#define QUERIES(X)                                                  \
 	X(AMDGPU_INFO_ACCEL_WORKING, "accel_working", acceleration) \
-	X(AMDGPU_INFO_TIMESTAMP, "timestamp", timestamp)           \
+	X(AMDGPU_INFO_TIMESTAMP, "timestamp", timestamp)            \
 	X(AMDGPU_INFO_FW_VERSION, "fw_version", firmware)           \
 	X(AMDGPU_INFO_VRAM_GTT, "vram_gtt", memory_sizes)           \
 	X(AMDGPU_INFO_READ_MMR_REG, "read_register", read_register) \

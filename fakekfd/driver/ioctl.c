@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Dispatch, as in kfd_ioctl() and drm_ioctl(): the number selects the call, and any size will do. */
+/* Dispatch, as in kfd_ioctl() and drm_ioctl(): the number selects the call, and any size will do.
+ */
 #include <alloca.h>
 
 #include "fakekfd/driver/driver.h"
@@ -26,7 +27,10 @@ static int create_process(struct fk_call *call unused_arg)
 }
 
 static const struct fk_ioctl own_ioctls[] = {
-	{ .name = "get_version", .request = KFD_IOC_GET_VERSION, .fast = true, .handle = get_version },
+	{ .name = "get_version",
+	  .request = KFD_IOC_GET_VERSION,
+	  .fast = true,
+	  .handle = get_version },
 	{ .name = "create_process",
 	  .request = _IO(KFD_IOC_TYPE, KFD_NR_CREATE_PROCESS),
 	  .handle = create_process },
@@ -75,7 +79,7 @@ static bool row_matches(const struct fk_ioctl *row, bool (*matches)(const char *
 
 bool fk_any_call_name(bool (*matches)(const char *name, const void *context), const void *context)
 {
-	static const char *const others[] = { "open.kfd",   "open.render",	  "open.card",
+	static const char *const others[] = { "open.kfd",    "open.render",	   "open.card",
 					      "sysfs_write", FK_PTL_FIRMWARE_CALL, NULL };
 
 	prepare_rows();
@@ -144,7 +148,8 @@ static bool in_range(const struct fk_driver *driver, uint32_t nr)
 static int dispatch_kfd(struct fk_call *call, uint32_t opener, uint32_t nr)
 {
 	const struct fk_driver *driver = &fk_run->machine.driver;
-	const struct fk_ioctl *row = nr == driver->profiler_ioctl ? &fk_profiler_ioctl : kfd_rows[nr];
+	const struct fk_ioctl *row =
+		nr == driver->profiler_ioctl ? &fk_profiler_ioctl : kfd_rows[nr];
 
 	if (unlikely(!fk_has_kfd(&fk_run->machine)))
 		return -ENODEV;

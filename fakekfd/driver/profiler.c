@@ -19,9 +19,10 @@ static const struct fk_driver *driver(void)
 /* Where the driver looks for the payload, whichever layout the caller had in mind. */
 static void *payload(const struct fk_call *call)
 {
-	return (char *)call->args + (driver()->interface == FK_DKMS
-					     ? offsetof(struct kfd_profiler_dkms_args, version)
-					     : offsetof(struct kfd_profiler_mainline_args, version));
+	return (char *)call->args +
+	       (driver()->interface == FK_DKMS
+			? offsetof(struct kfd_profiler_dkms_args, version)
+			: offsetof(struct kfd_profiler_mainline_args, version));
 }
 
 static void hold_clock(struct fk_process *process, const struct fk_gpu *gpu, bool hold)
@@ -83,7 +84,7 @@ static bool is_about_clock(const struct fk_process *process, const struct fk_gpu
 	if (!fk_has_clock_holds() || args->lock)
 		return false;
 	return args->perfcount_enable || (gpu && process->gpus[gpu->index].holds_clock &&
-					       fk_card_state(gpu)->lock_owner != process->id);
+					  fk_card_state(gpu)->lock_owner != process->id);
 }
 
 static bool may_lock(void)

@@ -6,8 +6,9 @@
 
 #define PCS_VERSION(major, minor) ((major) << 16 | (minor))
 
-static const char *const operations[] = { "pc_sample.query", "pc_sample.create", "pc_sample.destroy",
-					  "pc_sample.start", "pc_sample.stop",	 NULL };
+static const char *const operations[] = { "pc_sample.query",   "pc_sample.create",
+					  "pc_sample.destroy", "pc_sample.start",
+					  "pc_sample.stop",    NULL };
 
 static uint32_t list_formats(const struct fk_gpu *gpu, struct kfd_pcs_info formats[FK_METHODS])
 {
@@ -82,7 +83,8 @@ static int check_format(const struct fk_gpu *gpu, const struct kfd_pcs_info *inf
 		if (format->method != info->method || format->unit != info->unit ||
 		    info->interval < format->interval_min || info->interval > format->interval_max)
 			continue;
-		return format->flags & KFD_PCS_POWER_OF_TWO && !powerof2(info->interval) ? -EINVAL : 0;
+		return format->flags & KFD_PCS_POWER_OF_TWO && !powerof2(info->interval) ? -EINVAL
+											 : 0;
 	}
 	return -EOPNOTSUPP;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Streaming counters, after kfd_spm.c of AMD's driver: the handshake, with a stream that is idle. */
+/* Streaming counters, after kfd_spm.c of AMD's driver: the handshake, with a stream that is idle.
+ */
 #include "fakekfd/driver/driver.h"
 
 #define HEADER_SIZE 32

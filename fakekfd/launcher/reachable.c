@@ -76,7 +76,8 @@ static bool follow_script(char path[PATH_MAX])
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	char line[256] = "";
 
-	return fd >= 0 && read(fd, line, sizeof(line) - 1) > 0 && sscanf(line, "#! %255s", path) == 1;
+	return fd >= 0 && read(fd, line, sizeof(line) - 1) > 0 &&
+	       sscanf(line, "#! %255s", path) == 1;
 }
 
 static const char *obstacle(const char *path)
@@ -105,7 +106,8 @@ int check_reachable(const char *command, struct kfdprof_error *error)
 	why = obstacle(path);
 	if (!why)
 		return 0;
-	return failure(error, -ENOEXEC,
-		       "%.300s %s, so a preloaded library cannot reach it and it would use the real driver",
-		       path, why);
+	return failure(
+		error, -ENOEXEC,
+		"%.300s %s, so a preloaded library cannot reach it and it would use the real driver",
+		path, why);
 }

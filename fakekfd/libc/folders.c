@@ -96,7 +96,8 @@ static void close_for_glob(void *folder)
 }
 
 /* glibc's inner calls bypass the wrappers, but glob() can be handed them. */
-fk_export int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found)
+fk_export int glob(const char *pattern, int flags, int (*on_error)(const char *, int),
+		   glob_t *found)
 {
 	int result;
 

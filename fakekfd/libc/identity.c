@@ -38,8 +38,9 @@ static int open_status(const char *path, int flags)
 
 static int open_uid_map(int flags)
 {
-	const char *map = fk_run->machine.host.user_namespace ? "         0       1000          1\n"
-							      : "         0          0 4294967295\n";
+	const char *map = fk_run->machine.host.user_namespace
+				  ? "         0       1000          1\n"
+				  : "         0          0 4294967295\n";
 
 	return fk_snapshot(map, strlen(map), flags);
 }

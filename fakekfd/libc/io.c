@@ -6,7 +6,8 @@
 
 static bool is_for_any_file(uint32_t request)
 {
-	return request == FIOCLEX || request == FIONCLEX || request == FIONBIO || request == FIOASYNC;
+	return request == FIOCLEX || request == FIONCLEX || request == FIONBIO ||
+	       request == FIOASYNC;
 }
 
 fk_export int ioctl(int fd, unsigned long request, ...)
@@ -28,8 +29,8 @@ fk_export int ioctl(int fd, unsigned long request, ...)
 	return REAL(ioctl)(fd, request, argument);
 }
 
-static int map_device(struct fk_descriptor descriptor, void **address, size_t length, int protection,
-		      int flags, uint64_t offset)
+static int map_device(struct fk_descriptor descriptor, void **address, size_t length,
+		      int protection, int flags, uint64_t offset)
 {
 	const struct fk_gpu *gpu = NULL;
 
@@ -51,8 +52,8 @@ fk_export __attribute__((no_sanitize("address", "thread"))) void *
 mmap(void *address, size_t length, int protection, int flags, int fd, off_t offset)
 {
 	if (!(flags & MAP_ANONYMOUS) && fk_descriptor(fd).kind != FK_FD_FOREIGN)
-		return fk_libc_result(map_device(fk_guess_descriptor(fd), &address, length, protection,
-						 flags, offset))
+		return fk_libc_result(map_device(fk_guess_descriptor(fd), &address, length,
+						 protection, flags, offset))
 			       ? MAP_FAILED
 			       : address;
 	return REAL(mmap)(address, length, protection, flags, fd, offset);
@@ -91,7 +92,8 @@ fk_export ssize_t __read_chk(int fd, void *buffer, size_t size, size_t room)
 static ssize_t write_special(int fd, const void *buffer, size_t size)
 {
 	struct fk_descriptor descriptor = fk_guess_descriptor(fd);
-	int err = descriptor.kind == FK_FD_SHOW || descriptor.kind == FK_FD_DENIED ? -EBADF : -EINVAL;
+	int err =
+		descriptor.kind == FK_FD_SHOW || descriptor.kind == FK_FD_DENIED ? -EBADF : -EINVAL;
 
 	if (descriptor.kind == FK_FD_STORE)
 		err = size ? fk_store_attribute(descriptor.index, buffer, size) : 0;

@@ -21,7 +21,8 @@ void fk_refresh_attribute(int fd, uint32_t index)
 
 	fk_show_attribute(index, text);
 	if (REAL(pwrite)(fd, text, strlen(text), 0) < 0 || ftruncate(fd, strlen(text)) ||
-	    fchmod(fd, S_ISVTX | 0644) || fk_set_mark(fd, (struct fk_mark){ FK_FILE_ATTRIBUTE, index }))
+	    fchmod(fd, S_ISVTX | 0644) ||
+	    fk_set_mark(fd, (struct fk_mark){ FK_FILE_ATTRIBUTE, index }))
 		fk_fatal("cannot show %s: %m", fk_attribute_names[index % FK_ATTRIBUTE_COUNT]);
 }
 
@@ -93,10 +94,12 @@ static int open_special(int dirfd, const char *path, const char *real, int flags
 		return FK_NOT_SPECIAL;
 	fd = fk_open_identity(path, flags);
 	if (fd == FK_NOT_SPECIAL && !(flags & O_DIRECTORY) && may_be_special(path) && fk_find_run())
-		fd = open_marked(fk_mark_at(dirfd, real, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0),
-				 flags);
+		fd = open_marked(
+			fk_mark_at(dirfd, real, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0),
+			flags);
 	/* Trees are shared between runs, and modes would not keep root from writing to them. */
-	if (fd == FK_NOT_SPECIAL && flags & (O_ACCMODE | O_CREAT | O_TRUNC) && fk_in_tree(dirfd, path))
+	if (fd == FK_NOT_SPECIAL && flags & (O_ACCMODE | O_CREAT | O_TRUNC) &&
+	    fk_in_tree(dirfd, path))
 		fd = !(flags & O_CREAT) && REAL(faccessat)(dirfd, real, F_OK, 0) ? -errno : -EACCES;
 	errno = saved;
 	return fd;
@@ -109,20 +112,21 @@ static int open_file(int dirfd, const char *path, int flags, mode_t mode)
 
 	if (fd != FK_NOT_SPECIAL)
 		return fk_libc_result(fd);
-	fd = dirfd == AT_FDCWD ? REAL(open)(real, flags, mode) : REAL(openat)(dirfd, real, flags, mode);
+	fd = dirfd == AT_FDCWD ? REAL(open)(real, flags, mode)
+			       : REAL(openat)(dirfd, real, flags, mode);
 	fk_untrack(fd);
 	return fd;
 }
 
-#define MODE_AFTER(flags)                                                       \
-	({                                                                      \
-		mode_t mode_ = 0;                                               \
-		va_list args_;                                                  \
-		va_start(args_, flags);                                         \
+#define MODE_AFTER(flags)                                                    \
+	({                                                                   \
+		mode_t mode_ = 0;                                            \
+		va_list args_;                                               \
+		va_start(args_, flags);                                      \
 		if ((flags) & O_CREAT || ((flags) & O_TMPFILE) == O_TMPFILE) \
-			mode_ = va_arg(args_, mode_t);                          \
-		va_end(args_);                                                  \
-		mode_;                                                          \
+			mode_ = va_arg(args_, mode_t);                       \
+		va_end(args_);                                               \
+		mode_;                                                       \
 	})
 
 fk_export int open(const char *path, int flags, ...)

@@ -63,7 +63,8 @@ static const char *root_for(const char *path)
 {
 	for (const struct prefix *prefix = prefixes; prefix < prefixes + ARRAY_SIZE(prefixes);
 	     prefix++) {
-		if (!(prefix->partial ? starts_with(path, prefix->path) : !strcmp(path, prefix->path)))
+		if (!(prefix->partial ? starts_with(path, prefix->path)
+				      : !strcmp(path, prefix->path)))
 			continue;
 		if (!fk_require_run())
 			return NULL;

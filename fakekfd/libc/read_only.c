@@ -2,9 +2,9 @@
 /* Like sysfs, the trees refuse to be changed, even by root: other runs are reading them. */
 #include "fakekfd/libc/libc.h"
 
-#define GUARD(function, touches_tree, parameters, arguments)                                  \
-	fk_export int function parameters                                                     \
-	{                                                                                     \
+#define GUARD(function, touches_tree, parameters, arguments)                               \
+	fk_export int function parameters                                                  \
+	{                                                                                  \
 		return (touches_tree) ? fk_libc_result(-EPERM) : REAL(function) arguments; \
 	}
 #define AT(fd, path) fk_in_tree(fd, path)

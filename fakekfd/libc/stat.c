@@ -60,18 +60,19 @@ ALSO_NAMED(lstat, lstat64);
 
 fk_export int fstat(int fd, struct stat *status)
 {
-	return disguised(fd < 0 ? fk_libc_result(-EBADF) : REAL(fstatat)(fd, "", status, AT_EMPTY_PATH),
+	return disguised(fd < 0 ? fk_libc_result(-EBADF)
+				: REAL(fstatat)(fd, "", status, AT_EMPTY_PATH),
 			 status);
 }
 ALSO_NAMED(fstat, fstat64);
 
 /* What programs call that were built before glibc 2.33. */
-#define OLD_STAT(old, call, ...)                                     \
-	int old(int version, __VA_ARGS__);                           \
+#define OLD_STAT(old, call, ...)                               \
+	int old(int version, __VA_ARGS__);                     \
 	fk_export int old(int version unused_arg, __VA_ARGS__) \
-	{                                                            \
-		return call;                                         \
-	}                                                            \
+	{                                                      \
+		return call;                                   \
+	}                                                      \
 	ALSO_NAMED(old, old##64)
 
 OLD_STAT(__xstat, stat(path, status), const char *path, struct stat *status);
@@ -111,7 +112,8 @@ static bool permitted(struct fk_mark mark, int mode)
 		return false;
 	if (mark.kind > FK_FILE_ATTRIBUTE)
 		return !fk_device_denied(mark);
-	return !(mode & W_OK) || (mark.kind == FK_FILE_ATTRIBUTE && fk_run->machine.host.privileged);
+	return !(mode & W_OK) ||
+	       (mark.kind == FK_FILE_ATTRIBUTE && fk_run->machine.host.privileged);
 }
 
 fk_export int faccessat(int dirfd, const char *path, int mode, int flags)
@@ -124,8 +126,9 @@ fk_export int faccessat(int dirfd, const char *path, int mode, int flags)
 		if (mark.kind != FK_FILE_FOREIGN && fk_find_run())
 			return permitted(mark, mode) ? 0 : fk_libc_result(-EACCES);
 	}
-	return mode == F_OK || flags || dirfd != AT_FDCWD ? REAL(faccessat)(dirfd, real, mode, flags)
-							  : REAL(access)(real, mode);
+	return mode == F_OK || flags || dirfd != AT_FDCWD
+		       ? REAL(faccessat)(dirfd, real, mode, flags)
+		       : REAL(access)(real, mode);
 }
 
 fk_export int access(const char *path, int mode)

@@ -21,7 +21,7 @@ struct capture {
 	struct kfdprof_error *error;
 };
 
-#define refuse(capture, code, format, ...)                                                    \
+#define refuse(capture, code, format, ...)                                                   \
 	failure((capture)->error, code, "%s/nodes/%u: " format, (capture)->machine->capture, \
 		(capture)->node, ##__VA_ARGS__)
 
@@ -59,8 +59,9 @@ static struct fk_card nearest_chip(const struct capture *capture, uint32_t devic
 	memset(card.chip.product, 0, sizeof(card.chip.product));
 	card.chip.vf_device_id = 0;
 	if (card.chip.target != target) {
-		card.chip.gc = FK_GC(target / 10000 & 0xff, target < 100000 ? 0 : target / 100 % 100,
-				     target < 100000 ? 1 : target % 100);
+		card.chip.gc =
+			FK_GC(target / 10000 & 0xff, target < 100000 ? 0 : target / 100 % 100,
+			      target < 100000 ? 1 : target % 100);
 		card.chip.stochastic_min = 0;
 		if (card.chip.gc >> 8 != best->chip.gc >> 8)
 			card.chip.host_trap_min = 0;
@@ -253,7 +254,9 @@ static int add_gpu(struct capture *capture)
 	struct fk_machine *machine = capture->machine;
 	struct fk_card model = nearest_chip(capture, property(capture, "device_id", 0),
 					    property(capture, "gfx_target_version", 90000));
-	struct fk_gpu gpu = { .index = machine->gpu_count, .node = capture->node, .chip = model.chip };
+	struct fk_gpu gpu = { .index = machine->gpu_count,
+			      .node = capture->node,
+			      .chip = model.chip };
 	int err;
 
 	if (machine->gpu_count == FK_MAX_GPUS)

@@ -157,7 +157,8 @@ static int open_file(struct file *file, const char *kind)
 			       "%s is not a %s file: it lacks 'version: " FORMAT_VERSION "'",
 			       file->name, kind);
 	if (strcmp(scalar(version), FORMAT_VERSION) != 0)
-		return refuse(file, version, "version is '%.20s'; this fakekfd reads " FORMAT_VERSION,
+		return refuse(file, version,
+			      "version is '%.20s'; this fakekfd reads " FORMAT_VERSION,
 			      scalar(version));
 	return 0;
 }
@@ -218,7 +219,8 @@ int fk_read_chip(struct fk_card *card, const char *source, struct kfdprof_error 
 {
 	auto_close_file struct file file = { .name = source, .error = error };
 
-	return open_file(&file, "chip") ?: apply(&file, file.root, FK_SCOPE_CARD, card, header_keys);
+	return open_file(&file, "chip")
+		       ?: apply(&file, file.root, FK_SCOPE_CARD, card, header_keys);
 }
 
 int fk_read_driver(struct fk_machine *machine, const char *source, struct kfdprof_error *error)

@@ -4,9 +4,16 @@
 
 #include "fakekfd/model/model.h"
 
-const char *const fk_perf_levels[] = { "auto", "low", "high", "manual", "perf_determinism",
-				       "profile_standard", "profile_min_sclk", "profile_min_mclk",
-				       "profile_peak", NULL };
+const char *const fk_perf_levels[] = { "auto",
+				       "low",
+				       "high",
+				       "manual",
+				       "perf_determinism",
+				       "profile_standard",
+				       "profile_min_sclk",
+				       "profile_min_mclk",
+				       "profile_peak",
+				       NULL };
 const char *const fk_partition_modes[] = { "none", "spx", "dpx", "tpx", "qpx", "cpx", NULL };
 const char *const fk_query_answers[] = { "none", "cu-bitmap", "cwsr", "gl2", NULL };
 static const char *const accesses[] = { "present", "missing", "denied", NULL };
@@ -80,8 +87,8 @@ static int parse_flag(const struct fk_key *key, void *field, const char *text,
 int fk_parse_cards(const char *what, const char *text, unsigned int *cards,
 		   struct kfdprof_error *error)
 {
-	return parse_u32(&(struct fk_key){ .name = what, .min = 1, .max = FK_MAX_CARDS }, cards, text,
-			 error);
+	return parse_u32(&(struct fk_key){ .name = what, .min = 1, .max = FK_MAX_CARDS }, cards,
+			 text, error);
 }
 
 static int parse_text(const struct fk_key *key, void *field, const char *text,
@@ -180,8 +187,9 @@ static int parse_cus(const struct fk_key *key, void *field, const char *text,
 		all |= masks[i];
 	}
 	if (count < 0 || all > UINT16_MAX)
-		return failure(error, -EINVAL, "%s must be at most %zu masks of 16 bits, such as 0x3ff",
-			       key->name, ARRAY_SIZE(masks));
+		return failure(error, -EINVAL,
+			       "%s must be at most %zu masks of 16 bits, such as 0x3ff", key->name,
+			       ARRAY_SIZE(masks));
 	card->cu_pattern_length = count;
 	return 0;
 }

@@ -115,22 +115,24 @@ static int harvest(struct fk_card *card, uint32_t index, struct kfdprof_error *e
 
 	if (!arrays || !chip->cu_per_sa || !chip->simd_per_cu || !chip->wave_size ||
 	    !chip->waves_per_simd || !chip->clock_mhz)
-		return failure(error, -EINVAL, "card %u: the chip lacks part of its geometry or its clock",
-			       index);
-	if (length && arrays % length)
 		return failure(error, -EINVAL,
-			       "card %u: active_cus has %u masks, which do not fill %u shader arrays",
-			       index, length, arrays);
+			       "card %u: the chip lacks part of its geometry or its clock", index);
+	if (length && arrays % length)
+		return failure(
+			error, -EINVAL,
+			"card %u: active_cus has %u masks, which do not fill %u shader arrays",
+			index, length, arrays);
 	memset(card->active_cus, 0, sizeof(card->active_cus));
 	card->cu_count = 0;
 	for (uint32_t i = 0; i < arrays; i++) {
 		uint32_t mask = length ? card->cu_pattern[i % length] : all;
 
 		if (mask & ~all)
-			return failure(error, -EINVAL, "card %u: mask %#x is wider than %u CUs", index,
-				       mask, chip->cu_per_sa);
+			return failure(error, -EINVAL, "card %u: mask %#x is wider than %u CUs",
+				       index, mask, chip->cu_per_sa);
 		if (paired && (mask ^ mask >> 1) & 0x5555)
-			return failure(error, -EINVAL, "card %u: mask %#x splits a WGP", index, mask);
+			return failure(error, -EINVAL, "card %u: mask %#x splits a WGP", index,
+				       mask);
 		card->active_cus[i / per_xcc][i % per_xcc / chip->sa_per_se][i % chip->sa_per_se] =
 			mask;
 		card->cu_count += __builtin_popcount(mask);
@@ -189,8 +191,8 @@ static int add_nodes(struct fk_machine *machine, uint32_t index, struct kfdprof_
 	struct fk_card *card = &machine->cards[index];
 
 	if (!fk_partitions_fit(card->partition_mode, card->xcc_count))
-		return failure(error, -EINVAL, "card %u: %u XCCs cannot be partitioned as %s", index,
-			       card->xcc_count, fk_partition_modes[card->partition_mode]);
+		return failure(error, -EINVAL, "card %u: %u XCCs cannot be partitioned as %s",
+			       index, card->xcc_count, fk_partition_modes[card->partition_mode]);
 	card->first_gpu = machine->gpu_count;
 	card->gpu_count = fk_partition_count(card->partition_mode, card->xcc_count);
 	if (card->gpu_count > FK_MAX_GPUS - machine->gpu_count)

@@ -12,8 +12,9 @@ static int set_on_cards(struct fk_machine *machine, const struct fk_key *key, co
 
 	if (which) {
 		if (!fk_parse_number(which, &first) || first >= machine->card_count)
-			return failure(error, -EINVAL, "no card '%.20s': there are %u, counted from 0",
-				       which, machine->card_count);
+			return failure(error, -EINVAL,
+				       "no card '%.20s': there are %u, counted from 0", which,
+				       machine->card_count);
 		end = first + 1;
 	}
 	for (uint64_t i = first; i < end && !err; i++)
@@ -48,7 +49,8 @@ static int check_hidden_nodes(const struct fk_machine *machine, struct kfdprof_e
 		is_gpu[machine->gpus[i].node] = true;
 	for (uint32_t node = 0; node < FK_MAX_NODES; node++)
 		if (machine->host.hidden[node] && !is_gpu[node])
-			return failure(error, -EINVAL, "cannot hide node %u: it is not a GPU", node);
+			return failure(error, -EINVAL, "cannot hide node %u: it is not a GPU",
+				       node);
 	return 0;
 }
 

@@ -44,7 +44,8 @@ const char *fk_property_text(const struct fk_text *text, const char *name)
 
 	for (const char *line = text->bytes; *line; line = strchrnul(line, '\n')) {
 		line += strspn(line, " \t\n");
-		if (!strncasecmp(line, name, length) && (line[length] == ' ' || line[length] == '\t'))
+		if (!strncasecmp(line, name, length) &&
+		    (line[length] == ' ' || line[length] == '\t'))
 			return line + length;
 	}
 	return NULL;

@@ -3,8 +3,8 @@
 
 #define MAX_ERRNO 133
 
-#define for_each_fault(fault)                                                       \
-	for (struct fk_fault *fault = fk_run->faults.armed,                         \
+#define for_each_fault(fault)                                                     \
+	for (struct fk_fault *fault = fk_run->faults.armed,                       \
 			     *end_ = fk_run->faults.armed + fk_run->faults.count; \
 	     (fault) < end_; (fault)++)
 
@@ -27,10 +27,13 @@ static int parse_range(struct fk_fault *fault, char *range, struct kfdprof_error
 	if (separator)
 		*last++ = '\0';
 	fault->last = UINT64_MAX;
-	if (!fk_parse_number(range, &fault->first) || !fault->first || (separator == '+' && *last) ||
-	    (separator == '-' && (!fk_parse_number(last, &fault->last) || fault->last < fault->first)))
+	if (!fk_parse_number(range, &fault->first) || !fault->first ||
+	    (separator == '+' && *last) ||
+	    (separator == '-' &&
+	     (!fk_parse_number(last, &fault->last) || fault->last < fault->first)))
 		return failure(error, -EINVAL,
-			       "fault %s: after @ comes N, N+ or N-M, counting from 1", fault->spec);
+			       "fault %s: after @ comes N, N+ or N-M, counting from 1",
+			       fault->spec);
 	if (!separator)
 		fault->last = fault->first;
 	return 0;
@@ -42,8 +45,9 @@ static int parse_error(struct fk_fault *fault, const char *call, char *range,
 	const char *name = strsep(&range, "@");
 
 	if (!fk_any_call_name(is_named, call))
-		return failure(error, -EINVAL, "fault %s: no call is named '%s'; see fakekfd --list",
-			       fault->spec, call);
+		return failure(error, -EINVAL,
+			       "fault %s: no call is named '%s'; see fakekfd --list", fault->spec,
+			       call);
 	for (int code = 1; code <= MAX_ERRNO; code++)
 		if (strerrorname_np(code) && !strcasecmp(strerrorname_np(code), name))
 			fault->value = code;
@@ -66,7 +70,8 @@ static int parse_hide(struct fk_fault *fault, const char *text, struct kfdprof_e
 			return 0;
 		}
 	}
-	return failure(error, -EINVAL, "fault %s: '%s' is not the node of a GPU", fault->spec, text);
+	return failure(error, -EINVAL, "fault %s: '%s' is not the node of a GPU", fault->spec,
+		       text);
 }
 
 static int parse_fault(struct fk_fault *fault, const char *spec, struct kfdprof_error *error)
@@ -76,9 +81,10 @@ static int parse_fault(struct fk_fault *fault, const char *spec, struct kfdprof_
 	int answer;
 
 	if (strlen(spec) >= sizeof(copy) || !strchr(spec, '='))
-		return failure(error, -EINVAL,
-			       "fault '%.60s' is not CALL=ERRNO[@N], hide=NODE or query-0x25=ANSWER",
-			       spec);
+		return failure(
+			error, -EINVAL,
+			"fault '%.60s' is not CALL=ERRNO[@N], hide=NODE or query-0x25=ANSWER",
+			spec);
 	memset(fault, 0, sizeof(*fault));
 	strcpy(fault->spec, spec);
 	strcpy(copy, spec);
@@ -111,7 +117,8 @@ unsigned int fk_withdraw_faults(bool strict)
 {
 	unsigned int unfired = 0;
 
-	for_each_fault(fault) {
+	for_each_fault(fault)
+	{
 		if (!fault->fired && strict)
 			fk_fail_run("the fault %s never fired", fault->spec);
 		unfired += !fault->fired;
@@ -124,7 +131,8 @@ int fk_injected_error(const char *call)
 {
 	int err = 0;
 
-	for_each_fault(fault) {
+	for_each_fault(fault)
+	{
 		uint64_t nth;
 
 		if (fault->kind != FK_FAULT_ERROR ||
@@ -143,17 +151,14 @@ bool fk_node_hidden(uint32_t node)
 {
 	bool hidden = node < FK_MAX_NODES && fk_machine()->host.hidden[node];
 
-	for_each_fault(fault)
-		if (fault->kind == FK_FAULT_HIDE && fault->value == node)
-			hidden = fault->fired = true;
+	for_each_fault(fault) if (fault->kind == FK_FAULT_HIDE && fault->value == node) hidden =
+		fault->fired = true;
 	return hidden;
 }
 
 bool fk_hides_nodes(void)
 {
-	for_each_fault(fault)
-		if (fault->kind == FK_FAULT_HIDE)
-			return true;
+	for_each_fault(fault) if (fault->kind == FK_FAULT_HIDE) return true;
 	return memchr(fk_machine()->host.hidden, true, FK_MAX_NODES);
 }
 
@@ -161,9 +166,7 @@ enum fk_query_0x25 fk_query_answer(void)
 {
 	struct fk_fault *latest = NULL;
 
-	for_each_fault(fault)
-		if (fault->kind == FK_FAULT_QUERY)
-			latest = fault;
+	for_each_fault(fault) if (fault->kind == FK_FAULT_QUERY) latest = fault;
 	if (!latest)
 		return fk_machine()->driver.query_0x25;
 	latest->fired = true;

@@ -35,8 +35,8 @@ static size_t format_entry(const struct fk_log_entry *entry, char line[LINE_SIZE
 		return snprintf(line, LINE_SIZE, "%d # %s\n", entry->pid, entry->text);
 	if (entry->request)
 		snprintf(request, sizeof(request), " request=%#x", entry->request);
-	return snprintf(line, LINE_SIZE, "%d %.*s%s%s -> %s\n", entry->pid, name_length, entry->text,
-			request, entry->text + name_length,
+	return snprintf(line, LINE_SIZE, "%d %.*s%s%s -> %s\n", entry->pid, name_length,
+			entry->text, request, entry->text + name_length,
 			entry->result ? strerrorname_np(-entry->result) ?: "?" : "0");
 }
 
@@ -51,7 +51,8 @@ static void append_to_file(const struct fk_log_entry *entry)
 	int fd = strcmp(path, "-") ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC)
 				   : fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
 
-	if ((fd < 0 || write(fd, line, length) != length) && !atomic_flag_test_and_set(&complained)) {
+	if ((fd < 0 || write(fd, line, length) != length) &&
+	    !atomic_flag_test_and_set(&complained)) {
 		dprintf(STDERR_FILENO, "fakekfd: cannot write to the log %s: %m\n", path);
 		fk_run->failures++;
 	}

@@ -25,7 +25,8 @@ static int find_private_folder(const char *parent, char path[FK_ROOT_SIZE],
 	if (!real)
 		return failure(error, -errno, "%s: %m", parent);
 	if (strlen(real) > FK_ROOT_SIZE - 96)
-		return failure(error, -ENAMETOOLONG, "the name of the temporary folder is too long");
+		return failure(error, -ENAMETOOLONG,
+			       "the name of the temporary folder is too long");
 	for (int attempt = 0; attempt < 16; attempt++) {
 		snprintf(path, FK_ROOT_SIZE, "%s/fakekfd-%u%s%.0d", real, geteuid(),
 			 attempt ? "-" : "", attempt);

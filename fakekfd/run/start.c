@@ -2,7 +2,17 @@
 /* The beginning and the end of a run, for the launcher and for a bare LD_PRELOAD alike. */
 #include "fakekfd/driver/driver.h"
 
-enum variable { MACHINE, DRIVER, GPUS, PTL, UNPRIVILEGED, SET, FAULT, LOG, VARIABLE_COUNT };
+enum variable {
+	MACHINE,
+	DRIVER,
+	GPUS,
+	PTL,
+	UNPRIVILEGED,
+	SET,
+	FAULT,
+	LOG,
+	VARIABLE_COUNT
+};
 
 static const char *const variables[VARIABLE_COUNT] = {
 	"FAKEKFD_MACHINE",	"FAKEKFD_DRIVER", "FAKEKFD_GPUS",  "FAKEKFD_PTL",
@@ -30,7 +40,8 @@ int fk_read_environment(struct fk_run_opts *opts, struct kfdprof_error *error)
 		.faults = value_of(FAULT),
 		.log = value_of(LOG),
 	};
-	if (value_of(GPUS) && fk_parse_cards(variables[GPUS], value_of(GPUS), &opts->machine.gpus, error))
+	if (value_of(GPUS) &&
+	    fk_parse_cards(variables[GPUS], value_of(GPUS), &opts->machine.gpus, error))
 		return -EINVAL;
 	return read_flag(PTL, &opts->machine.ptl, error)
 		       ?: read_flag(UNPRIVILEGED, &opts->machine.unprivileged, error);

@@ -73,7 +73,7 @@ static uint64_t hash_topology(const struct fk_machine *machine)
 static uint64_t hash_devices(const struct fk_machine *machine)
 {
 	uint32_t shown[] = { machine->driver.interface, machine->driver.hardware_scheduler,
- machine->host.kfd_node == FK_MISSING };
+			     machine->host.kfd_node == FK_MISSING };
 	uint64_t hash = HASH(HASH(hash_hardware(machine), shown), machine->driver.module_version);
 
 	for (uint32_t i = 0; i < machine->card_count; i++) {

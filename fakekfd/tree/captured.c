@@ -54,7 +54,8 @@ void fk_copy_capture(struct fk_writer *writer)
 	auto_close int capture = open(writer->machine->capture, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	bool present[FK_MAX_NODES] = { false };
 
-	writer->err = capture < 0 ? -errno : fk_list_numbers(capture, "nodes", present, FK_MAX_NODES);
+	writer->err =
+		capture < 0 ? -errno : fk_list_numbers(capture, "nodes", present, FK_MAX_NODES);
 	fk_enter(writer, FK_KFD_DIR "/topology/nodes");
 	for (uint32_t node = 0; node < FK_MAX_NODES; node++)
 		if (present[node])

@@ -71,8 +71,8 @@ static void write_identity(struct fk_writer *writer, const struct fk_card *card)
 	fk_put(writer, "class", "0x%06x\n", class);
 	fk_put(writer, "revision", "0x%02x\n", card->chip.pci_revision);
 	fk_put(writer, "numa_node", "%u\n", card->cpu);
-	snprintf(alias, sizeof(alias), "pci:v00001002d%08Xsv00001002sd%08Xbc%02Xsc%02Xi%02X", id, id,
-		 class >> 16, class >> 8 & 0xff, class & 0xff);
+	snprintf(alias, sizeof(alias), "pci:v00001002d%08Xsv00001002sd%08Xbc%02Xsc%02Xi%02X", id,
+		 id, class >> 16, class >> 8 & 0xff, class & 0xff);
 	fk_put(writer, "modalias", "%s\n", alias);
 	fk_put(writer, "uevent",
 	       "DRIVER=amdgpu\nPCI_CLASS=%X\nPCI_ID=1002:%04X\nPCI_SUBSYS_ID=1002:%04X\n"
@@ -85,10 +85,10 @@ static void write_identity(struct fk_writer *writer, const struct fk_card *card)
 static void write_amdgpu_files(struct fk_writer *writer, const struct fk_card *card)
 {
 	static const struct constant constants[] = {
-		{ "gpu_busy_percent", "0" },	   { "mem_busy_percent", "0" },
-		{ "mem_info_vram_used", "0" },	   { "mem_info_vis_vram_used", "0" },
-		{ "mem_info_gtt_used", "0" },	   { "mem_info_gtt_total", "274877906944" },
-		{ "pcie_replay_count", "0" },	   { "pp_sclk_od", "0" },
+		{ "gpu_busy_percent", "0" },	    { "mem_busy_percent", "0" },
+		{ "mem_info_vram_used", "0" },	    { "mem_info_vis_vram_used", "0" },
+		{ "mem_info_gtt_used", "0" },	    { "mem_info_gtt_total", "274877906944" },
+		{ "pcie_replay_count", "0" },	    { "pp_sclk_od", "0" },
 		{ "vbios_version", "113-FAKEKFD" },
 	};
 	uint64_t vram = (uint64_t)card->chip.vram_mb << 20;
@@ -121,13 +121,20 @@ static void write_sensors(struct fk_writer *writer, const struct fk_card *card, 
 			  const char *folder)
 {
 	static const struct constant constants[] = {
-		{ "name", "amdgpu" },	       { "temp1_label", "edge" },
-		{ "temp1_input", "35000" },    { "temp2_label", "junction" },
-		{ "temp2_input", "38000" },    { "temp3_label", "mem" },
-		{ "temp3_input", "33000" },    { "in0_label", "vddgfx" },
-		{ "in0_input", "800" },	       { "power1_average", "42000000" },
-		{ "power1_cap", "300000000" }, { "freq1_label", "sclk" },
-		{ "pwm1", "0" },	       { "pwm1_max", "255" },
+		{ "name", "amdgpu" },
+		{ "temp1_label", "edge" },
+		{ "temp1_input", "35000" },
+		{ "temp2_label", "junction" },
+		{ "temp2_input", "38000" },
+		{ "temp3_label", "mem" },
+		{ "temp3_input", "33000" },
+		{ "in0_label", "vddgfx" },
+		{ "in0_input", "800" },
+		{ "power1_average", "42000000" },
+		{ "power1_cap", "300000000" },
+		{ "freq1_label", "sclk" },
+		{ "pwm1", "0" },
+		{ "pwm1_max", "255" },
 	};
 
 	fk_enter(writer, "%s/hwmon/hwmon%u", folder, index);

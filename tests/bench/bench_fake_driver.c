@@ -68,8 +68,9 @@ static void time_start_up(void)
 		}
 	}
 	globfree(&files);
-	bench_report("fake_start_up", 1, text_of("fakekfd -- true on %s, the slowest, against 20 ms", slowest),
-		     worst, START_UP_LIMIT_NS);
+	bench_report("fake_start_up", 1,
+		     text_of("fakekfd -- true on %s, the slowest, against 20 ms", slowest), worst,
+		     START_UP_LIMIT_NS);
 }
 
 int main(void)

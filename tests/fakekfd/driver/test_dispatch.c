@@ -37,11 +37,14 @@ TEST(each_driver_has_its_own_dialect)
 		assert_int_equal(version[1], rows[i].minor);
 		assert_int_equal(version_through(PROFILER_D), rows[i].at_0x28);
 		assert_int_equal(version_through(PROFILER_D_OLD), rows[i].at_0x86);
-		assert_int_equal(call(kfd, 0x00004b84 | 32 << 16, NULL), rows[i].null_to_0x84_and_0x85);
-		assert_int_equal(call(kfd, 0x00004b85 | 32 << 16, NULL), rows[i].null_to_0x84_and_0x85);
+		assert_int_equal(call(kfd, 0x00004b84 | 32 << 16, NULL),
+				 rows[i].null_to_0x84_and_0x85);
+		assert_int_equal(call(kfd, 0x00004b85 | 32 << 16, NULL),
+				 rows[i].null_to_0x84_and_0x85);
 		assert_int_equal(call(kfd, 0x4b88, NULL), ENOTTY);
 		assert_int_equal(call(kfd, 0x4b00, NULL), ENOTTY);
-		assert_int_equal(!access("/sys/module/amdgpu/version", F_OK), *rows[i].driver == 'd');
+		assert_int_equal(!access("/sys/module/amdgpu/version", F_OK),
+				 *rows[i].driver == 'd');
 	}
 }
 
@@ -100,7 +103,8 @@ TEST(unknown_operations)
 
 TEST(bad_pointers)
 {
-	uint32_t *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uint32_t *page =
+		mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	start();
 	assert_int_equal(call(kfd, GET_VERSION, NULL), EFAULT);

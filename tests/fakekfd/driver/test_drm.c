@@ -50,7 +50,8 @@ TEST(only_the_new_query_tells_partitions_apart)
 	assert_int_equal(reply[48 / 4], 80);
 	assert_int_equal(reply[56 / 4], 0x1f);
 	assert_int_equal(info(2, 0x25, 512), 0);
-	assert_memory_equal(reply, ((uint32_t[]){ 1, 4, 1, 0x4, 0x3d, 0x2f, 0x1f, 0x2f, UNTOUCHED }), 36);
+	assert_memory_equal(reply,
+			    ((uint32_t[]){ 1, 4, 1, 0x4, 0x3d, 0x2f, 0x1f, 0x2f, UNTOUCHED }), 36);
 	assert_int_equal(info(2, 0x25, 16), 0);
 	assert_int_equal(reply[4], UNTOUCHED);
 	assert_int_equal(open("/dev/dri/renderD132", O_RDWR), -1);
@@ -82,7 +83,12 @@ TEST(rival_claimants_of_0x25)
 	assert_true(reply[0] == 0 && reply[1] == UNTOUCHED);
 }
 
-enum { ALLOC = 1, FREE, GET = 5, SET };
+enum {
+	ALLOC = 1,
+	FREE,
+	GET = 5,
+	SET
+};
 
 /* What the call wrote first, or minus its errno. */
 static int context(int render, uint32_t op, uint32_t id, uint32_t flags)

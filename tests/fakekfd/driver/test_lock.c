@@ -27,7 +27,8 @@ static int lock_sibling(void)
 
 TEST(permission_is_checked_first)
 {
-	for_each_driver(i) {
+	for_each_driver(i)
+	{
 		start(.driver = drivers[i], .unprivileged = true);
 		assert_int_equal(pmc(0, 1, 1), EPERM);
 		assert_int_equal(lock(), EPERM);
@@ -39,7 +40,8 @@ TEST(permission_is_checked_first)
 
 TEST(the_gpu_is_checked_next)
 {
-	for_each_driver(i) {
+	for_each_driver(i)
+	{
 		start(.driver = drivers[i]);
 		assert_int_equal(pmc(0, 1, 1), EINVAL);
 		assert_int_equal(pmc(gpu_id(0) + 1, 1, 1), EINVAL);
@@ -57,7 +59,8 @@ TEST(the_cgroup_counts_as_it_was_at_the_first_open)
 
 TEST(ownership)
 {
-	for_each_driver(i) {
+	for_each_driver(i)
+	{
 		start(.driver = drivers[i]);
 		assert_int_equal(unlock(), EINVAL);
 		assert_int_equal(pmc(gpu_id(0), 2, 1), EINVAL);
@@ -223,7 +226,8 @@ TEST(processes_forked_from_threads_take_turns)
 
 	start(.ptl = true);
 	for (int i = 0; i < 3; i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, fork_a_contender, &statuses[i]), 0);
+		assert_int_equal(pthread_create(&threads[i], NULL, fork_a_contender, &statuses[i]),
+				 0);
 	for (int i = 0; i < 3; i++) {
 		pthread_join(threads[i], NULL);
 		assert_int_equal(statuses[i], 0);

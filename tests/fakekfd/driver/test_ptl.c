@@ -144,7 +144,8 @@ TEST(off_for_good)
 TEST(formats)
 {
 	start(.ptl = true);
-	assert_string_equal(show(CARD0 "ptl/ptl_supported_formats"), "I8,F16,BF16,F32,F64,F8,VECTOR");
+	assert_string_equal(show(CARD0 "ptl/ptl_supported_formats"),
+			    "I8,F16,BF16,F32,F64,F8,VECTOR");
 	assert_string_equal(show(FORMAT), "VECTOR,F8");
 	assert_int_equal(store(FORMAT, "F8,F8"), EINVAL);
 	assert_int_equal(store(FORMAT, "F8,F4"), EINVAL);

@@ -2,7 +2,13 @@
 /* Control of PC sampling, row by row. */
 #include "tests/fakekfd/driver/wire.h"
 
-enum { QUERY, CREATE, DESTROY, START, STOP };
+enum {
+	QUERY,
+	CREATE,
+	DESTROY,
+	START,
+	STOP
+};
 
 /* A sample info as five 64-bit words; the last holds the method and the unit. */
 #define HOST_TRAP UINT64_C(0x0000000000000001)
@@ -10,7 +16,11 @@ enum { QUERY, CREATE, DESTROY, START, STOP };
 #define INFO(interval, kind) ((uint64_t[5]){ interval, 0, 0, 0, kind })
 
 /* The arguments as the last call left them. */
-enum { COUNT = 2, TRACE_ID = 5, VERSION = 7 };
+enum {
+	COUNT = 2,
+	TRACE_ID = 5,
+	VERSION = 7
+};
 static uint32_t args[8];
 
 static int pcs(uint32_t op, uint32_t id, uint32_t trace_id, uint32_t flags, void *info,

@@ -49,7 +49,8 @@ int ptl(uint32_t id, uint32_t enable)
 
 int open_render(unsigned int gpu)
 {
-	int fd = open(text_of("/dev/dri/renderD%u", fake_state(gpu).render_minor), O_RDWR | O_CLOEXEC);
+	int fd = open(text_of("/dev/dri/renderD%u", fake_state(gpu).render_minor),
+		      O_RDWR | O_CLOEXEC);
 
 	assert_true(fd >= 0);
 	return fd;

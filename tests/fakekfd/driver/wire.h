@@ -20,7 +20,8 @@
 extern int kfd;
 
 /* Resets the fake and opens /dev/kfd. */
-#define start(...) start_machine((struct fakekfd_opts){ .size = sizeof(struct fakekfd_opts), __VA_ARGS__ })
+#define start(...) \
+	start_machine((struct fakekfd_opts){ .size = sizeof(struct fakekfd_opts), __VA_ARGS__ })
 void start_machine(struct fakekfd_opts opts);
 
 #define gpu_id(gpu) fake_state(gpu).gpu_id

@@ -27,8 +27,8 @@ static int ask_libhsakmt(void *context)
 			return 2;
 		if (!node.NumFComputeCores)
 			continue;
-		if (node.DeviceId != expected->device_id || node.NumFComputeCores != expected->simds ||
-		    node.NumCaches != expected->caches)
+		if (node.DeviceId != expected->device_id ||
+		    node.NumFComputeCores != expected->simds || node.NumCaches != expected->caches)
 			return 3;
 		gpus++;
 	}

@@ -27,9 +27,10 @@ TEST(tests_can_ask_whether_they_are_on_the_fake)
 
 	assert_true(fakekfd_active());
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-	write_text_file(text_of("%s/a.c", folder),
-			"#include <dlfcn.h>\nint main(int argc, char **argv) { _Bool (*active)(void) = "
-			"dlsym(dlopen(argv[1], RTLD_NOW), \"fakekfd_active\"); return 10 + active(); }\n");
+	write_text_file(
+		text_of("%s/a.c", folder),
+		"#include <dlfcn.h>\nint main(int argc, char **argv) { _Bool (*active)(void) = "
+		"dlsym(dlopen(argv[1], RTLD_NOW), \"fakekfd_active\"); return 10 + active(); }\n");
 	assert_exit(run_shell("cd %s && cc a.c && env -u LD_PRELOAD ./a.out %s", folder,
 			      build_path("lib/libfakekfd.so")),
 		    10);
@@ -108,9 +109,9 @@ TEST(faults_count_calls_from_when_they_are_armed)
 TEST(malformed_faults)
 {
 	static const char *const specs[] = {
-		"",	       "spm",	      "spm=",	     "spm=22",	     "sp=EIO",
-		"spm=EIO@",    "spm=EIO@0",   "spm=EIO@3-2", "spm=EIO@1+2",  "=EIO",
-		"hide=0",      "hide=999999", "hide=x",	     "query-0x25=a",
+		"",	    "spm",	   "spm=",	  "spm=22",	  "sp=EIO",
+		"spm=EIO@", "spm=EIO@0",   "spm=EIO@3-2", "spm=EIO@1+2",  "=EIO",
+		"hide=0",   "hide=999999", "hide=x",	  "query-0x25=a",
 	};
 
 	boot();
@@ -150,8 +151,8 @@ TEST(the_record_of_calls)
 	fakekfd_clear_calls();
 	get_version(kfd);
 	calls = fakekfd_calls();
-	assert_string_equal(calls,
-			    text_of("%d get_version request=0x80084b01 version=1.22 -> 0\n", getpid()));
+	assert_string_equal(
+		calls, text_of("%d get_version request=0x80084b01 version=1.22 -> 0\n", getpid()));
 	for (int i = 1; i < 16384; i++)
 		get_version(kfd);
 	assert_int_equal(fakekfd_count_calls("get_version"), 16384);

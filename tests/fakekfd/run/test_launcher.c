@@ -88,13 +88,15 @@ TEST(runs_leave_nothing_behind_even_when_killed)
 {
 	char *done = run_shell("fakekfd -- sh -c 'printf %%s $FAKEKFD_RUN'").out;
 	char *killed =
-		run_shell("fakekfd -- sh -c 'printf %%s $FAKEKFD_RUN; kill -9 $PPID; exec sleep 99' | cat")
+		run_shell(
+			"fakekfd -- sh -c 'printf %%s $FAKEKFD_RUN; kill -9 $PPID; exec sleep 99' | cat")
 			.out;
 
 	assert_contains(done, "/run-");
 	assert_contains(killed, "/run-");
 	assert_int_equal(access(done, F_OK), -1);
-	assert_exit(run_shell("timeout 60 sh -c 'while test -d %s; do fakekfd true; done'", killed), 0);
+	assert_exit(run_shell("timeout 60 sh -c 'while test -d %s; do fakekfd true; done'", killed),
+		    0);
 	expect_failure(text_of("FAKEKFD_RUN=%s cat /dev/kfd", done), 1, "the run has ended");
 }
 
@@ -103,7 +105,8 @@ TEST(parallel_runs_build_one_tree)
 	const char *folder = scratch_dir();
 
 	expect_output(text_of("export TMPDIR=%s; for i in 1 2 3 4; do "
-			      "fakekfd -m mi210 -- sh -c 'ls " NODES "/1/caches | wc -l' & done; wait; "
+			      "fakekfd -m mi210 -- sh -c 'ls " NODES
+			      "/1/caches | wc -l' & done; wait; "
 			      "ls $TMPDIR/*/ | grep -vc lock",
 			      folder),
 		      "217\n217\n217\n217\n2\n");
@@ -129,16 +132,18 @@ TEST(a_fault_that_never_fires_fails_the_run)
 
 TEST(the_log_has_every_process)
 {
-	expect_output(text_of("cd %s; echo old >log; fakekfd --log log --fault open.kfd=ENOMEM@2 -- "
-			      "sh -c 'cd /; true </dev/kfd; (true </dev/kfd); true </dev/dri/renderD128'; "
-			      "cut -d' ' -f2- log",
-			      scratch_dir()),
-		      "open.kfd -> 0\nopen.kfd -> ENOMEM\nopen.render minor=128 -> 0\n");
+	expect_output(
+		text_of("cd %s; echo old >log; fakekfd --log log --fault open.kfd=ENOMEM@2 -- "
+			"sh -c 'cd /; true </dev/kfd; (true </dev/kfd); true </dev/dri/renderD128'; "
+			"cut -d' ' -f2- log",
+			scratch_dir()),
+		"open.kfd -> 0\nopen.kfd -> ENOMEM\nopen.render minor=128 -> 0\n");
 }
 
 TEST(a_bare_preload)
 {
-	const char *bare = text_of("env -u FAKEKFD_RUN LD_PRELOAD=%s", build_path("lib/libfakekfd.so"));
+	const char *bare =
+		text_of("env -u FAKEKFD_RUN LD_PRELOAD=%s", build_path("lib/libfakekfd.so"));
 
 	expect_output(text_of("%s ls " NODES, bare), "0\n1\n");
 	expect_output(text_of("%s FAKEKFD_MACHINE=mi210 FAKEKFD_GPUS=2 FAKEKFD_PTL=1 bash -c "
@@ -152,11 +157,12 @@ TEST(a_bare_preload)
 
 TEST(an_installation_whose_path_has_a_space)
 {
-	expect_output(text_of("cd %s; mkdir -p 'a b/bin' 'a b/lib'; cp %s 'a b/bin'; cp %s 'a b/lib'; "
-			      "'a b/bin/fakekfd' -d wsl -- ls /dev/dxg",
-			      scratch_dir(), build_path("bin/fakekfd"),
-			      build_path("lib/libfakekfd.so.0")),
-		      "/dev/dxg\n");
+	expect_output(
+		text_of("cd %s; mkdir -p 'a b/bin' 'a b/lib'; cp %s 'a b/bin'; cp %s 'a b/lib'; "
+			"'a b/bin/fakekfd' -d wsl -- ls /dev/dxg",
+			scratch_dir(), build_path("bin/fakekfd"),
+			build_path("lib/libfakekfd.so.0")),
+		"/dev/dxg\n");
 }
 
 TEST(a_client_built_with_address_sanitizer)
@@ -166,10 +172,11 @@ TEST(a_client_built_with_address_sanitizer)
 #ifdef __SANITIZE_THREAD__
 	return; /* the two sanitizers cannot share a process */
 #endif
-	write_text_file(text_of("%s/a.c", folder),
-			"#include <fcntl.h>\n#include <stdio.h>\n#include <sys/ioctl.h>\n"
-			"int main(void) { unsigned v[2]; ioctl(open(\"/dev/kfd\", O_RDWR), 0x80084b01, v);"
-			"return printf(\"%u\\n\", v[1]) < 0; }\n");
+	write_text_file(
+		text_of("%s/a.c", folder),
+		"#include <fcntl.h>\n#include <stdio.h>\n#include <sys/ioctl.h>\n"
+		"int main(void) { unsigned v[2]; ioctl(open(\"/dev/kfd\", O_RDWR), 0x80084b01, v);"
+		"return printf(\"%u\\n\", v[1]) < 0; }\n");
 	expect_output(text_of("cd %s && cc -fsanitize=address a.c && unset ASAN_OPTIONS && "
 			      "fakekfd -- ./a.out && FAKEKFD_DRIVER=dkms-1.18 ./a.out",
 			      folder),

@@ -15,7 +15,8 @@ static uint32_t cus_of(unsigned int gpu, unsigned int xcc)
 
 static const char *properties(unsigned int gpu)
 {
-	return read_whole_file(text_of(TOPOLOGY "/nodes/%u/properties", fake_state(gpu).node), NULL);
+	return read_whole_file(text_of(TOPOLOGY "/nodes/%u/properties", fake_state(gpu).node),
+			       NULL);
 }
 
 TEST(built_in_machines_have_the_figures_of_real_ones)
@@ -25,16 +26,40 @@ TEST(built_in_machines_have_the_figures_of_real_ones)
 		unsigned int nodes, cus_per_xcc;
 		const char *lines[3];
 	} rows[] = {
-		{ "mi210", 1, 104, { "simd_count 416", "caches_count 217", "num_sdma_xgmi_engines 3" } },
+		{ "mi210",
+		  1,
+		  104,
+		  { "simd_count 416", "caches_count 217", "num_sdma_xgmi_engines 3" } },
 		{ "mi300a", 1, 38, { "simd_count 912", "caches_count 470", "num_xcc 6" } },
-		{ "mi300x", 1, 38, { "simd_count 1216", "cwsr_size 23203840", "ctl_stack_size 12288" } },
-		{ "mi300x-cpx", 64, 38, { "simd_count 152", "caches_count 80", "io_links_count 64" } },
-		{ "mi308x-cpx", 32, 20, { "simd_count 80", "caches_count 46", "io_links_count 32" } },
-		{ "mi355x", 1, 32, { "simd_count 1024", "caches_count 554", "lds_size_in_kb 160" } },
-		{ "mi450", 1, 32, { "simd_count 1024", "array_count 32", "gfx_target_version 120500" } },
+		{ "mi300x",
+		  1,
+		  38,
+		  { "simd_count 1216", "cwsr_size 23203840", "ctl_stack_size 12288" } },
+		{ "mi300x-cpx",
+		  64,
+		  38,
+		  { "simd_count 152", "caches_count 80", "io_links_count 64" } },
+		{ "mi308x-cpx",
+		  32,
+		  20,
+		  { "simd_count 80", "caches_count 46", "io_links_count 32" } },
+		{ "mi355x",
+		  1,
+		  32,
+		  { "simd_count 1024", "caches_count 554", "lds_size_in_kb 160" } },
+		{ "mi450",
+		  1,
+		  32,
+		  { "simd_count 1024", "array_count 32", "gfx_target_version 120500" } },
 		{ "rx7900xtx", 1, 96, { "simd_count 192", "array_count 12", "device_id 29772" } },
-		{ "rx7900xt", 1, 84, { "simd_count 168", "array_count 12", "cu_per_simd_array 8" } },
-		{ "rx9070xt", 1, 64, { "simd_count 128", "cwsr_size 30699520", "ctl_stack_size 28672" } },
+		{ "rx7900xt",
+		  1,
+		  84,
+		  { "simd_count 168", "array_count 12", "cu_per_simd_array 8" } },
+		{ "rx9070xt",
+		  1,
+		  64,
+		  { "simd_count 128", "cwsr_size 30699520", "ctl_stack_size 28672" } },
 		{ "mixed", 3, 32, { "simd_count 1024", "p2p_links_count 2", "hive_id 0" } },
 	};
 
@@ -59,10 +84,11 @@ TEST(cu_1_is_missing_somewhere)
 
 TEST(without_a_driver_there_is_no_kfd)
 {
-	assert_string_equal(run_shell("fakekfd -d none -- ls -d /dev/kfd /dev/dxg /dev/dri " TOPOLOGY
-				      " /sys/module/amdgpu")
-				    .out,
-			    "");
+	assert_string_equal(
+		run_shell("fakekfd -d none -- ls -d /dev/kfd /dev/dxg /dev/dri " TOPOLOGY
+			  " /sys/module/amdgpu")
+			.out,
+		"");
 	assert_string_equal(run_shell("fakekfd -d wsl -- ls -d /dev/kfd /dev/dxg " TOPOLOGY).out,
 			    "/dev/dxg\n");
 }
@@ -168,8 +194,9 @@ TEST(a_capture_gives_the_machine_back)
 	assert_int_equal(fake_state(2).render_minor, 130);
 	assert_int_equal(fake_state(3).card, 0);
 	assert_int_equal(fakekfd_active_cus(2, 0, 0, 0), 0x3d);
-	assert_string_equal(read_whole_file("/sys/class/drm/card0/device/current_compute_partition", NULL),
-			    "CPX\n");
+	assert_string_equal(
+		read_whole_file("/sys/class/drm/card0/device/current_compute_partition", NULL),
+		"CPX\n");
 	assert_int_equal(fakekfd_set("mec_firmware=1", NULL), -EINVAL);
 }
 
@@ -177,7 +204,8 @@ TEST(a_partial_capture_that_is_edited_between_runs)
 {
 	const char *folder = scratch_dir(), *file = text_of("%s/nodes/3/properties", folder);
 
-	write_text_file(file, "simd_count 416\r\ngfx_target_version 90010\r\ndrm_render_minor 130\r\n");
+	write_text_file(file,
+			"simd_count 416\r\ngfx_target_version 90010\r\ndrm_render_minor 130\r\n");
 	boot(.machine = folder);
 	assert_int_equal(cus_of(0, 0), 104);
 	assert_string_equal(read_whole_file(TOPOLOGY "/nodes/3/gpu_id", NULL),

@@ -36,9 +36,11 @@ TEST(shell_tools_see_the_machine)
 	expect_output("find /dev/dri -type c | sort", "/dev/dri/card0\n/dev/dri/renderD128\n");
 	expect_output("find /dev /sys/class -maxdepth 1 -name kfd", "/dev/kfd\n/sys/class/kfd\n");
 	expect_output("echo /dev/kf? /sys/module/amdgp?", "/dev/kfd /sys/module/amdgpu\n");
-	expect_output("cd -P /sys/class/drm/card0/device; /bin/pwd; cat device", DEVICE "\n0x740f\n");
+	expect_output("cd -P /sys/class/drm/card0/device; /bin/pwd; cat device",
+		      DEVICE "\n0x740f\n");
 	expect_output("cd /sys/class; cat kfd/kfd/dev", "235:0\n");
-	expect_output("cat //sys/./module/../class/drm/card0/device/../0000:05:00.0/vendor", "0x1002\n");
+	expect_output("cat //sys/./module/../class/drm/card0/device/../0000:05:00.0/vendor",
+		      "0x1002\n");
 	expect_output("realpath /sys/dev/char/226:128/device", DEVICE "\n");
 	expect_output("readlink /proc/self/fd/0 </dev/dri/by-path/pci-0000:05:00.0-render",
 		      "/dev/dri/renderD128\n");
@@ -79,12 +81,14 @@ TEST(attributes_take_writes_by_any_route)
 	boot(.machine = "mi210");
 	expect_output("bash -c 'echo low >" LEVEL "'; cat " LEVEL, "low\n");
 	expect_output("echo high | tee " LEVEL " >/dev/null; cat " LEVEL, "high\n");
-	expect_output("cd " DEVICE "; /bin/echo manual >$(echo power_dpm*); cat " LEVEL, "manual\n");
+	expect_output("cd " DEVICE "; /bin/echo manual >$(echo power_dpm*); cat " LEVEL,
+		      "manual\n");
 	stream = fopen(LEVEL, "w");
 	fputs("profile_peak", stream);
 	assert_int_equal(fclose(stream), 0);
 	assert_string_equal(fake_state(0).perf_level, "profile_peak");
-	assert_contains(run_shell("/bin/echo warp >" LEVEL " || cat " LEVEL).err, "Invalid argument");
+	assert_contains(run_shell("/bin/echo warp >" LEVEL " || cat " LEVEL).err,
+			"Invalid argument");
 	boot(.machine = "mi210");
 	expect_output("cat " LEVEL, "auto\n");
 }

@@ -47,7 +47,8 @@ static void check_nodes(const char *machine)
 	unsigned int node, cus, minor, rows = 0;
 
 	for (const char *row; (row = next_row(&table, machine)); rows++) {
-		assert_int_equal(sscanf(row, "%u %15s %*s %u %*u %*u %u", &node, id, &cus, &minor), 4);
+		assert_int_equal(sscanf(row, "%u %15s %*s %u %*u %*u %u", &node, id, &cus, &minor),
+				 4);
 		assert_int_equal(count_cus(gpu_of_node(node)), cus);
 		assert_int_equal(fake_state(gpu_of_node(node)).render_minor, minor);
 		if (*id != '-')
@@ -77,8 +78,10 @@ static void check_generated_caches(const char *folder, const char *settings)
 
 	for (unsigned int i = 0; i < 8 * 8 * 2; i++)
 		if (fakekfd_active_cus(0, i / 16, i / 2 % 8, i % 2))
-			masks = text_of("%s%#x,", masks, fakekfd_active_cus(0, i / 16, i / 2 % 8, i % 2));
-	boot(.machine = "mi308x-cpx", .gpus = 1, .settings = text_of("%s active_cus=%s", settings, masks));
+			masks = text_of("%s%#x,", masks,
+					fakekfd_active_cus(0, i / 16, i / 2 % 8, i % 2));
+	boot(.machine = "mi308x-cpx", .gpus = 1,
+	     .settings = text_of("%s active_cus=%s", settings, masks));
 	assert_contains(real, "sibling_map");
 	assert_string_equal(run_shell(ask, TOPOLOGY, fake_state(0).node).out, real);
 }
@@ -97,7 +100,8 @@ TEST(every_capture)
 		check_nodes(name);
 		check_masks(name);
 		assert_string_equal(
-			run_shell("diff -rq %s " TOPOLOGY " | grep -v '^Only in /sys'", folder).out, "");
+			run_shell("diff -r %s " TOPOLOGY " | grep -v '^Only in /sys'", folder).out,
+			"");
 		if (!strcmp(name, "mi308x-8gpu-cpx"))
 			check_generated_caches(folder, "");
 		if (!strcmp(name, "gfx1152-laptop"))
