@@ -152,8 +152,9 @@ TEST(a_program_may_exit_with_kernels_running)
 	struct outcome outcome;
 
 	need_rocr(ROCR_OF_ROCM_6_3);
-	outcome = run_counters_with("FAKEKFD_DURATIONS='*=600s'", "-e SQ_WAVES -- %s --abandon",
-				    hsa_app());
+	/* The signals of unfinished kernels cannot be freed. */
+	outcome = run_counters_with("LSAN_OPTIONS=detect_leaks=0 FAKEKFD_DURATIONS='*=600s'",
+				    "-e SQ_WAVES -- %s --abandon", hsa_app());
 	assert_exit(outcome, 0);
 	assert_contains(outcome.err, "still running at exit");
 }
