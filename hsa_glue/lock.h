@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <signal.h>
 
 #include "common/util.h"
 
@@ -21,4 +22,17 @@ static inline void kh_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, u
 	const struct timespec when = { deadline / NS_PER_S, deadline % NS_PER_S };
 
 	pthread_cond_clockwait(cond, mutex, CLOCK_MONOTONIC, &when);
+}
+
+/* The application's signal handlers must not run on our threads. Returns 0 or a negative errno. */
+static inline int kh_start_thread(pthread_t *thread, void *(*run)(void *data), void *data)
+{
+	sigset_t all, old;
+	int err;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
+	err = pthread_create(thread, NULL, run, data);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return -err;
 }

@@ -87,7 +87,23 @@ static void emit_gate(struct kfdprof_hsa_rewriter *rewriter)
 	emit_barrier(rewriter, rewriter->gate, rewriter->gate);
 }
 
-static void on_marker(const union kh_packet *marker, hsa_queue_t *hardware_queue, uint64_t index)
+/* The kernel is the last packet before @next, unless a tool after us has added some. */
+static uint64_t hardware_index(const hsa_queue_t *queue, uint64_t next,
+			       const struct kfdprof_hsa_dispatch *dispatch)
+{
+	const hsa_kernel_dispatch_packet_t *ring = queue->base_address;
+
+	for (uint64_t back = 1; back <= MIN(next, MOST_PACKETS); back++) {
+		const hsa_kernel_dispatch_packet_t *packet = &ring[(next - back) % queue->size];
+
+		if (packet->kernel_object == dispatch->kernel_object &&
+		    (uintptr_t)packet->kernarg_address == dispatch->kernarg_address)
+			return next - back;
+	}
+	return next - 1;
+}
+
+static void on_marker(const union kh_packet *marker, hsa_queue_t *hardware_queue, uint64_t next)
 {
 	struct kh_flight *flight = marker->marker.data[0];
 	struct kfdprof_hsa_rewriter *rewriter = flight->rewriter;
@@ -102,7 +118,7 @@ static void on_marker(const union kh_packet *marker, hsa_queue_t *hardware_queue
 			continue;
 		job->doorbell_id = rewriter->doorbell_id;
 		job->queue_size = hardware_queue->size;
-		job->hardware_index = index;
+		job->hardware_index = hardware_index(hardware_queue, next, job->dispatch);
 		kh_context_placed(flight->contexts[kind], job);
 	}
 	flight->placed = true;
@@ -139,9 +155,10 @@ static void emit_flight(struct kh_flight *flight, const union kh_packet *packet)
 		emit_streams(rewriter, flight->jobs[kind].before, flight->jobs[kind].before_count);
 		wants_marker |= flight->contexts[kind]->service->placed != NULL;
 	}
+	emit(rewriter, *packet)->completion_signal = flight->kernel_done;
+	/* ROCr would consume a leading marker even if a full queue kept the kernel back. */
 	if (wants_marker && rocr.hsa_amd_queue_get_info)
 		emit_marker(flight);
-	emit(rewriter, *packet)->completion_signal = flight->kernel_done;
 
 	after_kernel = rewriter->output_count;
 	for (int kind = KH_KINDS - 1; kind >= 0; kind--)

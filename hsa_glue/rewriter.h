@@ -4,8 +4,8 @@
  *
  *   check in, wait at the gate    if it is serialized
  *   the services' first streams
- *   a marker                      if a service wants the hardware index
  *   the kernel                    completing a signal of ours, which gets the timestamps
+ *   a marker                      if a service wants the hardware index
  *   the services' last streams
  *   check in                      if it is serialized, has streams, or the application has a signal
  *   wait at the gate              if the application has a signal

@@ -64,13 +64,13 @@ static uint64_t wait_for_room(struct kh_throttle *throttle, uint64_t count, uint
 	return 0;
 }
 
-/* A marker must stay next to the packet that it is about. */
+/* A marker must stay with the packet that it is about. */
 static uint64_t next_piece(const struct kh_throttle *throttle, const union kh_packet *packets,
 			   uint64_t count)
 {
 	if (throttle->single_write || count <= PIECE)
 		return count;
-	return PIECE - kh_is_vendor_packet(&packets[PIECE - 1], KH_FORMAT_MARKER);
+	return PIECE + kh_is_vendor_packet(&packets[PIECE], KH_FORMAT_MARKER);
 }
 
 static void write_piece(struct kh_throttle *throttle, const union kh_packet *packets,

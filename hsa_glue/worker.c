@@ -3,8 +3,6 @@
  * The thread that follows one queue's flights, in order. ROCr's own signal thread will not do: it
  * also runs the application's handlers, which may wait for the very kernel that we are holding.
  */
-#include <signal.h>
-
 #include <hsa/amd_hsa_signal.h>
 
 #include "hsa_glue/code.h"
@@ -183,18 +181,11 @@ static bool have_signal(hsa_signal_t *signal, hsa_signal_value_t value, uint64_t
 
 static bool start_worker(struct kfdprof_hsa_rewriter *rewriter)
 {
-	sigset_t all, old;
-
 	if (!have_signal(&rewriter->progress, FIRST_PROGRESS, 0) ||
 	    !have_signal(&rewriter->gate, GATE_SHUT, HSA_AMD_SIGNAL_AMD_GPU_ONLY))
 		return false;
 	rewriter->last_check_in = rewriter->last_finish = FIRST_PROGRESS;
-
-	/* The application's signal handlers must not run on our thread. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
-	rewriter->has_worker = !pthread_create(&rewriter->worker, NULL, work, rewriter);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	rewriter->has_worker = !kh_start_thread(&rewriter->worker, work, rewriter);
 	return rewriter->has_worker;
 }
 
