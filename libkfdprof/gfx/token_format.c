@@ -208,9 +208,9 @@ static const struct kp_operation_row gfx1250_operations[] = {
 	.start = { BITS(7, 7), BITS(12, 10), BITS(9, 8), BITS(17, 13) },      \
 	.end = { BITS(8, 8), BITS(13, 11), BITS(10, 9), BITS(19, 15) },       \
 	.start_pipe = BITS(23, 21),                                           \
-	.inst_wave64 = BITS(7, 7),                                            \
-	.inst_slot = BITS(12, 8),                                             \
-	.inst_operation = BITS(19, 13),                                       \
+	.inst_fields = 7,                                                     \
+	.operation_bits = 7,                                                  \
+	.has_wave64 = true,                                                   \
 	.immediate_slot = BITS(11, 7),                                        \
 	.misc_save = BITS(19, 19),                                            \
 	.pc_bits = 46,                                                        \
@@ -219,7 +219,7 @@ static const struct kp_operation_row gfx1250_operations[] = {
 #define GFX12_FIELDS                                                          \
 	.start = { BITS(7, 7), BITS(13, 10), BITS(9, 8), BITS(19, 15) },      \
 	.start_pipe = BITS(22, 20),                                           \
-	.inst_slot = BITS(11, 7),                                             \
+	.inst_fields = 6,                                                     \
 	.timestamp = BITS(63, 12),                                            \
 	.timestamp_advances = { 0x80, 0 },                                    \
 	.timestamp_lost = { 0x180, 0x100 },                                   \
@@ -255,8 +255,8 @@ static const struct kp_token_format gfx12 = {
 	GFX12_FIELDS,
 	.header = HEADER_PLACE(17),
 	.end = { BITS(8, 8), BITS(14, 11), BITS(10, 9), BITS(19, 15) },
-	.inst_wave64 = BITS(6, 6),
-	.inst_operation = BITS(19, 12),
+	.operation_bits = 8,
+	.has_wave64 = true,
 	.immediate_slot = BITS(11, 7),
 	.double_rate = BITS(30, 28),
 	.silent_barriers = BITS(59, 59),
@@ -270,9 +270,10 @@ static const struct kp_token_format gfx1250 = {
 	GFX12_FIELDS,
 	.header = HEADER_PLACE(18),
 	.end = { BITS(10, 10), BITS(16, 13), BITS(12, 11), BITS(21, 17) },
-	.inst_operation = BITS(20, 12),
+	.operation_bits = 9,
 	.immediate_slot = BITS(14, 10),
 	.misc_save = BITS(12, 12),
+	.names_recent_waves = true,
 };
 // clang-format on
 

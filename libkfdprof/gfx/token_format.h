@@ -8,9 +8,12 @@
 enum kp_token {
 	KP_TOKEN_UNKNOWN,
 	KP_TOKEN_TIME, /* any token that matters only for its delta */
+	KP_TOKEN_TIMESTAMP,
+	KP_TOKEN_HEADER,
+	/* The rest concern waves. */
 	KP_TOKEN_VALU,
-	KP_TOKEN_RECENT_VALU, /* names its wave by its place among those that issued last */
 	KP_TOKEN_INST,
+	KP_TOKEN_RECENT_VALU, /* names its wave by its place among those that issued last */
 	KP_TOKEN_IMMEDIATE,
 	KP_TOKEN_IMMEDIATES,
 	KP_TOKEN_READY,
@@ -20,8 +23,6 @@ enum kp_token {
 	KP_TOKEN_END,
 	KP_TOKEN_REGISTER,
 	KP_TOKEN_MISC,
-	KP_TOKEN_TIMESTAMP,
-	KP_TOKEN_HEADER,
 };
 
 struct kp_field {
@@ -87,12 +88,17 @@ struct kp_token_format {
 	const struct kp_operation_row *operations[3];
 	struct kp_wave_fields header, start, end;
 	struct kp_field start_pipe; /* the pipe, and above it the low bit of the micro-engine */
-	struct kp_field inst_slot, inst_operation, inst_wave64, immediate_slot;
+	struct kp_field immediate_slot;
 	struct kp_field double_rate, silent_barriers; /* in the header */
 	struct kp_field misc_lost, misc_save;
 	struct kp_field timestamp;
 	struct kp_bit_test timestamp_advances, timestamp_lost;
 	uint8_t pc_bits;
+	/* From this bit up, an instruction token has a wave64 bit, five for the slot, and the operation. */
+uint8_t inst_fields;
+uint8_t operation_bits;
+bool has_wave64;
+	bool names_recent_waves;
 	bool ready_is_late;	  /* a ready token belongs to the cycle before its own */
 	bool markers_are_compute; /* markers come as writes to compute registers */
 };

@@ -21,6 +21,11 @@ int kfdprof_decoder_create(const struct kfdprof_decoder_opts *opts, struct kfdpr
 	if (!decoder)
 		return no_memory(error);
 	memset(decoder, 0, offsetof(struct kfdprof_decoder, window));
+	decoder->waves = calloc(KP_WAVES, sizeof(*decoder->waves));
+	if (!decoder->waves) {
+		free(decoder);
+		return no_memory(error);
+	}
 	decoder->opts = ours;
 	decoder->program.opts = &decoder->opts;
 	decoder->program.markers = &decoder->markers;
@@ -35,6 +40,7 @@ void kfdprof_decoder_destroy(struct kfdprof_decoder *decoder)
 		return;
 	for (size_t i = 0; i < KP_WAVES; i++)
 		kp_wave_free(&decoder->waves[i]);
+	free(decoder->waves);
 	kp_program_free(&decoder->program);
 	free(decoder->markers.mappings);
 	free(decoder->occupancy.events);
@@ -178,8 +184,8 @@ int kfdprof_decoder_finish(struct kfdprof_decoder *decoder, struct kfdprof_error
 	memset(decoder->window + decoder->filled, 0, sizeof(decoder->window) - KP_WINDOW);
 	if (decoder->summary.size)
 		decode_until(decoder, decoder->filled);
-	if (decoder->rdna.held_count)
-		kp_rdna_release(decoder);
+	if (decoder->rdna.queued)
+kp_rdna_apply(decoder, true);
 	kp_occupancy_flush(decoder);
 	for (size_t i = 0; i < KP_WAVES; i++)
 		if (decoder->waves[i].is.mode != KP_WAVE_FREE)

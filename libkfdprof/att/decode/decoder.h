@@ -43,7 +43,7 @@ struct kfdprof_decoder {
 	struct kp_program program;
 	struct kp_occupancy occupancy;
 	struct kfdprof_att_summary summary;
-	struct kp_wave waves[KP_WAVES];
+	struct kp_wave *waves; /* KP_WAVES of them */
 	/* From here on nothing is cleared, so that memory which is not needed is not touched. */
 	uint8_t window[KP_WINDOW + 32];
 	struct kfdprof_att_pc running[KP_PLACES], saved[KP_PLACES];

@@ -177,7 +177,7 @@ static bool names_no_slot(const struct kfdprof_decoder *decoder, uint64_t token)
 	       traced_place_of(decoder, token).slot >= SLOTS;
 }
 
-static void apply_rare(struct kfdprof_decoder *decoder, uint64_t token)
+__attribute__((noinline)) static void apply_rare(struct kfdprof_decoder *decoder, uint64_t token)
 {
 	if (names_no_slot(decoder, token)) {
 		kp_decoder_halt(decoder, KFDPROF_ATT_GARBLED);

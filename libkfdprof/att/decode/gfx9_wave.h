@@ -24,7 +24,7 @@ enum {
 static const struct inst_kind {
 	uint8_t category; /* NONE if the record is withdrawn */
 	uint8_t lag;	  /* clocks by which this unit's token trails the issue */
-	uint8_t memory;	  /* 1 + its place in `replayable`, for an access and for its replay */
+	uint8_t memory;	  /* shared by a kind of access and its replay; otherwise 0 */
 } inst_kinds[32] = {
 	[0] = { KFDPROF_ATT_SMEM, 5, 1 },
 	[16] = { KFDPROF_ATT_SMEM, 5, 2 },
@@ -51,22 +51,17 @@ static const struct inst_kind {
 	[INST_TRAP] = { KFDPROF_ATT_CONTEXT, 0, 0 },
 };
 
-/* Closes the current activity at @time. */
-static inline void switch_activity(struct kp_wave *wave, int activity, int64_t time)
+/* Waits in a row stay apart in the timeline, as in rocprofv3's. */
+static void add_to_timeline(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
+			    const struct kfdprof_att_inst *wait)
 {
-	if (time > wave->is.activity_since) {
-		kp_timeline_extend(&wave->timeline, wave->is.activity,
-				   time - wave->is.activity_since);
-		wave->is.activity_since = time;
-	}
-	wave->is.activity = activity;
-}
-
-static inline void add_wait_to_timeline(struct kp_wave *wave, const struct kfdprof_att_inst *wait)
-{
-	switch_activity(wave, KFDPROF_ATT_EXECUTING, wait->time);
+	if (!decoder->opts.timelines)
+		return;
+	wave->is.activity_since = MAX(wave->is.activity_since, wait->time);
+	kp_wave_update_timeline(decoder, wave);
 	kp_timeline_push(&wave->timeline, KFDPROF_ATT_WAITING, wait->duration);
-	wave->is.activity_since = kp_end_of(wait);
+	wave->is.timeline_end = wave->is.activity_since = kp_end_of(wait);
+	wave->is.activity = KFDPROF_ATT_EXECUTING;
 }
 
 /* An instruction is over when the next one issues. */
@@ -109,12 +104,13 @@ static inline void issue_immediate(struct kfdprof_decoder *decoder, struct kp_wa
 /* Returns the oldest record without a category, which is no longer waited for. */
 static inline size_t take_pending(struct kp_wave *wave)
 {
-	size_t taken = wave->is.gfx9.first_pending;
+	size_t taken = wave->is.gfx9.first_pending, next = taken + 1;
 
-	if (--wave->is.gfx9.pending)
-		while (wave->insts[++wave->is.gfx9.first_pending].category !=
-		       KFDPROF_ATT_UNFINISHED)
-			;
+	/* Only waits can lie between pending records, and they seldom do. */
+	if (unlikely(--wave->is.gfx9.pending != wave->count - next))
+		while (next < wave->count && wave->insts[next].category != KFDPROF_ATT_UNFINISHED)
+			next++;
+	wave->is.gfx9.first_pending = next;
 	return taken;
 }
 
@@ -122,15 +118,16 @@ static inline size_t take_pending(struct kp_wave *wave)
 static inline void issue_inst(struct kfdprof_decoder *decoder, struct kp_wave *wave, int64_t time)
 {
 	int64_t stalled_at = wave->is.gfx9.stalled_at;
-	bool stalled = stalled_at && stalled_at < time;
 
 	if (unlikely(wave->is.gfx9.pending == MAX_PENDING))
 		take_pending(wave);
 	kp_wave_append(decoder, wave, KFDPROF_ATT_UNFINISHED, time, 0, 0);
-	kp_wave_last(wave)->stall = stalled ? kp_cycles(time - stalled_at) : 0;
-	wave->is.gfx9.stalled_at = stalled ? 0 : stalled_at;
-	if (!wave->is.gfx9.pending++)
-		wave->is.gfx9.first_pending = wave->count - 1;
+	if (unlikely(stalled_at) && stalled_at < time) {
+		kp_wave_last(wave)->stall = kp_cycles(time - stalled_at);
+		wave->is.gfx9.stalled_at = 0;
+	}
+	kp_wave_set_activity(decoder, wave, KFDPROF_ATT_EXECUTING, time);
+	wave->is.gfx9.first_pending = wave->is.gfx9.pending++ ? wave->is.gfx9.first_pending : wave->count - 1;
 }
 
 static inline void apply_issue(struct kfdprof_decoder *decoder, struct kp_wave *wave,
@@ -138,20 +135,15 @@ static inline void apply_issue(struct kfdprof_decoder *decoder, struct kp_wave *
 {
 	if (unlikely(wave->is.mode != KP_WAVE_RUNNING))
 		return;
-	if (issue == ISSUE_INST)
+	if (likely(issue == ISSUE_INST)) {
 		issue_inst(decoder, wave, time);
-	else if (issue == ISSUE_STALL)
+	} else if (issue == ISSUE_STALL) {
 		wave->is.gfx9.stalled_at = time;
-	else
+		kp_wave_set_activity(decoder, wave, KFDPROF_ATT_STALLED, time);
+	} else {
 		issue_immediate(decoder, wave, time);
-	if (likely(!decoder->opts.timelines))
-		return;
-	if (issue == ISSUE_IMMEDIATE)
-		add_wait_to_timeline(wave, kp_wave_last(wave));
-	else
-		switch_activity(wave,
-				issue == ISSUE_INST ? KFDPROF_ATT_EXECUTING : KFDPROF_ATT_STALLED,
-				time);
+		add_to_timeline(decoder, wave, kp_wave_last(wave));
+	}
 }
 
 static void remove_record(struct kp_wave *wave, size_t index)
@@ -167,10 +159,9 @@ static void remove_record(struct kp_wave *wave, size_t index)
 static void withdraw(struct kp_wave *wave, size_t index, const struct inst_kind *kind, int64_t time)
 {
 	const struct kfdprof_att_inst *withdrawn = &wave->insts[index];
-	uint64_t original = kind->memory ? wave->is.gfx9.replayable[kind->memory - 1] : 0;
+	uint64_t original = kind->memory ? wave->is.gfx9.latest[kind->memory] : 0;
 
-	if (original)
-		wave->is.gfx9.replayable[kind->memory - 1] = 0;
+	wave->is.gfx9.latest[kind->memory] = 0;
 	if (original > wave->is.base && original < wave->is.base + index) {
 		struct kfdprof_att_inst *inst = &wave->insts[original - 1 - wave->is.base];
 		int32_t duration = kp_cycles(MAX(inst->duration, time + QUAD - inst->time));
@@ -229,8 +220,7 @@ static inline void apply_inst(struct kfdprof_decoder *decoder, struct kp_wave *w
 	}
 	inst->duration = kp_cycles(MAX(end - begin, QUAD));
 	inst->category = kind->category;
-	if (kind->memory)
-		wave->is.gfx9.replayable[kind->memory - 1] = wave->is.base + index + 1;
+	wave->is.gfx9.latest[kind->memory] = wave->is.base + index + 1;
 	if (unlikely(type == INST_SET_PC || kind->category >= KFDPROF_ATT_CONTEXT))
 		apply_side_effect(decoder, wave, index, type);
 }
@@ -256,12 +246,10 @@ static void end_wave(struct kfdprof_decoder *decoder, struct kp_wave *wave, int6
 
 		last->duration = kp_cycles(kp_end_of(last) - begin);
 		last->time = begin;
-		if (decoder->opts.timelines) {
-			kp_timeline_rewind(&wave->timeline, wave->is.activity_since - begin);
-			kp_timeline_push(&wave->timeline, KFDPROF_ATT_WAITING, last->duration);
-		}
-	} else if (last && decoder->opts.timelines) {
-		switch_activity(wave, 0, time);
+		kp_wave_rewind_timeline(decoder, wave, begin);
+add_to_timeline(decoder, wave, last);
+} else if (last) {
+kp_wave_set_activity(decoder, wave, 0, time);
 	}
 	wave->is.ended = true;
 	wave->is.public.end = time;

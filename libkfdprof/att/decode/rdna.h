@@ -2,44 +2,66 @@
 /* The state of the token model for gfx10 and later. */
 #pragma once
 
-#include <kfdprof/decoder.h>
-
+#include "libkfdprof/att/decode/wave.h"
 #include "libkfdprof/gfx/token_format.h"
 
 #define KP_RDNA_HEADER 0x11
-#define KP_RDNA_HELD 32
+#define KP_RDNA_QUEUE 256
 #define KP_RDNA_RECENT 5
+#define KP_RDNA_NO_SLOT 0xff
+#define KP_RDNA_VALU KP_OPERATIONS /* stands for the operation that a VALU token does not name */
 
 /* What the first byte of a token tells. */
 struct kp_token_shape {
-	uint8_t token; /* enum kp_token */
-	uint8_t nibbles;
+	uint8_t bits;
 	uint8_t delta_low;
+	uint16_t delta_mask;
 	uint8_t delta_bias;
-	uint32_t delta_mask;
+	uint8_t token; /* enum kp_token */
+	bool is_queued;
+	bool is_rare;
 };
 
 struct kp_operation {
 	uint16_t cycles;
 	uint8_t category;
-	uint8_t effect; /* enum kp_effect */
+	uint8_t effect : 7; /* enum kp_effect */
+	bool is_plain : 1;  /* it makes a record and nothing more */
+};
+
+/* Brings a VALU or instruction token to one form: wave64 in bit 0, slot 5:1, then the operation. */
+struct kp_issue_layout {
+	uint16_t mask, implied;
+	uint32_t shift;
+};
+
+struct kp_queued_token {
+	int64_t time;
+	uint64_t bits; /* of a new PC, all but the first byte, so that they fit */
+	uint8_t token;
 };
 
 struct kp_rdna {
 	uint64_t header; /* the one that the tables were built for */
 	const struct kp_token_format *format;
-	struct kp_token_shape shapes[256];
-	struct kp_operation operations[KP_OPERATIONS];
 	uint8_t target_simd;
 	uint8_t recent[KP_RDNA_RECENT]; /* the slots that last issued to the VALU, newest first */
-	/* This cycle's tokens, in formats where a ready token may yet have to go before them. */
-	struct {
-		enum kp_token kind;
-		uint64_t token;
-	} held[KP_RDNA_HELD];
-	size_t held_count;
-	int64_t held_time;
+	size_t queued;
+	uint64_t common_lengths; /* in nibbles, for each value of a token's first nibble */
+	struct kp_issue_layout issues[2];
+	struct kp_token_shape shapes[256];
+	struct kp_operation operations[KP_OPERATIONS + 1];
+	struct kp_queued_token queue[KP_RDNA_QUEUE + 2];
 };
 
-/* Applies the held tokens. */
-void kp_rdna_release(struct kfdprof_decoder *decoder);
+static inline struct kp_place kp_rdna_place(uint64_t token, const struct kp_wave_fields *fields)
+{
+	return (struct kp_place){
+		.cu = kp_field_of(token, fields->array) << 7 | kp_field_of(token, fields->unit),
+		.simd = kp_field_of(token, fields->simd),
+		.slot = kp_field_of(token, fields->slot),
+	};
+}
+
+/* Applies the queued tokens to the waves. Unless @all, it keeps those that may yet be overtaken. */
+void kp_rdna_apply(struct kfdprof_decoder *decoder, bool all);

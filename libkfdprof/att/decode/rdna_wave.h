@@ -7,21 +7,11 @@
 
 #include "libkfdprof/att/decode/decoder.h"
 
-static inline void set_activity(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
-				int activity, int64_t time)
-{
-	if (unlikely(decoder->opts.timelines) && time > wave->is.activity_since)
-		kp_timeline_extend(&wave->timeline, wave->is.activity,
-				   time - wave->is.activity_since);
-	wave->is.activity_since = MAX(wave->is.activity_since, time);
-	wave->is.activity = activity;
-}
-
 static inline int64_t stall_before(const struct kp_wave *wave, int64_t time)
 {
-	int64_t waited = MAX(time - wave->is.activity_since, 0);
-
-	return wave->is.activity == KFDPROF_ATT_STALLED ? waited : 0;
+	if (wave->is.activity != KFDPROF_ATT_STALLED)
+		return 0;
+	return MAX(time - wave->is.activity_since, 0);
 }
 
 static inline void issue(struct kfdprof_decoder *decoder, struct kp_wave *wave,
@@ -30,14 +20,7 @@ static inline void issue(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 	int64_t stall = stall_before(wave, time);
 
 	kp_wave_append(decoder, wave, category, time - stall, stall + cycles, stall);
-	set_activity(decoder, wave, KFDPROF_ATT_EXECUTING, time);
-}
-
-static inline void issue_valu(struct kfdprof_decoder *decoder, struct kp_wave *wave, int64_t time,
-			      unsigned int cycles)
-{
-	if (likely(wave->is.mode == KP_WAVE_RUNNING))
-		issue(decoder, wave, KFDPROF_ATT_VALU, time, cycles);
+	kp_wave_set_activity(decoder, wave, KFDPROF_ATT_EXECUTING, time);
 }
 
 /* A wait is reported when it is over. It began when the instruction before it ended. */
@@ -50,16 +33,16 @@ static inline void issue_immediate(struct kfdprof_decoder *decoder, struct kp_wa
 		return;
 	begin = wave->count ? MIN(time, kp_end_of(kp_wave_last(wave))) : time;
 	kp_wave_append(decoder, wave, KFDPROF_ATT_IMMEDIATE, begin, time + 1 - begin, time - begin);
-	set_activity(decoder, wave, KFDPROF_ATT_WAITING, begin);
-	set_activity(decoder, wave, KFDPROF_ATT_EXECUTING, time + 1);
+	kp_wave_set_activity(decoder, wave, KFDPROF_ATT_WAITING, begin);
+	kp_wave_set_activity(decoder, wave, KFDPROF_ATT_EXECUTING, time + 1);
 }
 
 static inline void become_ready(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
 				int64_t time)
 {
-	if (wave->is.mode != KP_WAVE_FREE && !wave->is.gfx1250.replaying &&
-	    wave->is.gfx1250.replayed_at < time)
-		set_activity(decoder, wave, KFDPROF_ATT_STALLED, time);
+	if (wave->is.mode != KP_WAVE_FREE && !wave->is.replaying &&
+	    wave->is.replayed_at < time)
+		kp_wave_set_activity(decoder, wave, KFDPROF_ATT_STALLED, time);
 }
 
 static void suspend(struct kfdprof_decoder *decoder, struct kp_wave *wave, int64_t time)
@@ -77,21 +60,20 @@ static void prolong_suspension(struct kp_wave *wave, int64_t time)
 }
 
 /* A faulting access issues again, as do the waits after it. Until then it counts as stalled. */
-static void rewind_for_replay(struct kp_wave *wave)
+static void rewind_for_replay(const struct kfdprof_decoder *decoder, struct kp_wave *wave)
 {
 	struct kfdprof_att_inst *last;
 
 	while ((last = kp_wave_last(wave)) && last->category == KFDPROF_ATT_IMMEDIATE)
 		wave->count--;
 	if (last) {
-		kp_timeline_rewind(&wave->timeline, wave->is.activity_since - (last->time - 1));
-		wave->is.activity_since = last->time - 1;
+		kp_wave_rewind_timeline(decoder, wave, last->time - 1);
 		wave->count -= last->category == KFDPROF_ATT_VMEM ||
 			       last->category == KFDPROF_ATT_LDS ||
 			       last->category == KFDPROF_ATT_SMEM;
 	}
-	wave->is.activity = KFDPROF_ATT_STALLED;
-	wave->is.gfx1250.replaying = true;
+	kp_wave_set_activity(decoder, wave, KFDPROF_ATT_STALLED, 0);
+	wave->is.replaying = true;
 }
 
 /* Returns whether that is all there is to the operation. */
@@ -108,41 +90,47 @@ static bool apply_effect(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 		wave->is.mode = KP_WAVE_RUNNING;
 		return true;
 	case KP_EFFECT_REPLAY:
-		rewind_for_replay(wave);
+		rewind_for_replay(decoder, wave);
 		return true;
 	case KP_EFFECT_SCALE:
-		wave->is.gfx1250.scaled = true;
+		wave->is.scaled = true;
 		return true;
 	default:
 		return false;
 	}
 }
 
-static inline void issue_operation(struct kfdprof_decoder *decoder, struct kp_wave *wave,
-				   struct kp_operation operation, int64_t time, bool wave64)
+/* An instruction token that has more to it than a record for a running wave. */
+static void issue_operation(struct kfdprof_decoder *decoder, struct kp_wave *wave,
+			    const struct kp_operation *operation, int64_t time, unsigned int cycles)
 {
-	bool scaled = wave->is.gfx1250.scaled;
+	bool scaled = wave->is.scaled;
 
-	if (unlikely(wave->is.mode == KP_WAVE_FREE) || !(operation.category | operation.effect))
+	if (wave->is.mode == KP_WAVE_FREE || !(operation->category | operation->effect))
 		return;
-	wave->is.gfx1250.scaled = false;
-	if (unlikely(operation.effect) && apply_effect(decoder, wave, operation.effect, time))
-		return;
-	if (unlikely(wave->is.mode != KP_WAVE_RUNNING))
+	wave->is.scaled = false;
+	if (apply_effect(decoder, wave, operation->effect, time) || wave->is.mode != KP_WAVE_RUNNING)
 		return;
 	time -= scaled;
-	wave->is.public.end = time;
-	if (operation.category == KFDPROF_ATT_IMMEDIATE) {
+	if (wave->is.ended)
+		wave->is.public.end = time;
+	if (operation->category == KFDPROF_ATT_IMMEDIATE) {
 		issue_immediate(decoder, wave, time);
 		return;
 	}
-	if (unlikely(wave->is.gfx1250.replaying) && stall_before(wave, time)) {
-		wave->is.gfx1250.replaying = false;
-		wave->is.gfx1250.replayed_at = time;
+	if (wave->is.replaying && stall_before(wave, time)) {
+		wave->is.replaying = false;
+		wave->is.replayed_at = time;
 	}
-	issue(decoder, wave, operation.category, time, (operation.cycles << wave64) + scaled);
-	if (unlikely(operation.effect == KP_EFFECT_JUMP))
+	issue(decoder, wave, operation->category, time, cycles + scaled);
+	if (operation->effect == KP_EFFECT_JUMP)
 		kp_wave_expect_pc(decoder, wave, wave->count);
+}
+
+static inline bool is_plainly_executing(const struct kp_wave_state *wave)
+{
+	return wave->mode == KP_WAVE_RUNNING && wave->activity == KFDPROF_ATT_EXECUTING &&
+	       !wave->ended && !wave->scaled && !wave->replaying;
 }
 
 /* s_endpgm has no token. The wave stays in its slot, because a PC token can trail its end. */
@@ -150,7 +138,7 @@ static void end_wave(struct kfdprof_decoder *decoder, struct kp_wave *wave, int6
 {
 	int64_t begin = wave->count ? kp_end_of(kp_wave_last(wave)) : time;
 
-	set_activity(decoder, wave, 0, time);
+	kp_wave_set_activity(decoder, wave, 0, time);
 	wave->is.public.end = time;
 	wave->is.ended = true;
 	if (begin < time && wave->is.mode == KP_WAVE_RUNNING) {

@@ -173,6 +173,7 @@ static void infer_barrier(struct pass *pass)
 		after->duration--;
 	}
 	barrier.duration = kp_cycles(after->time - barrier.time);
+	kp_wave_update_timeline(pass->decoder, wave);
 	kp_timeline_mark_wait(&wave->timeline, barrier.time - wave->is.public.begin,
 			      barrier.duration);
 	insert(pass, barrier);

@@ -51,6 +51,7 @@ bool kp_wave_open(struct kfdprof_decoder *decoder, struct kp_wave *wave, struct 
 		.mode = KP_WAVE_RUNNING,
 		.activity = KFDPROF_ATT_IDLE,
 		.activity_since = time,
+.timeline_end = time,
 		.stitched_end = time,
 		.latest_end = time,
 		.stitch.previous_end = time,
@@ -76,6 +77,23 @@ void kp_wave_note(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 	if (!(wave->is.public.problems & BIT(problem)))
 		kp_decoder_note(decoder, problem, time);
 	wave->is.public.problems |= BIT(problem);
+}
+
+void kp_wave_update_timeline(const struct kfdprof_decoder *decoder, struct kp_wave *wave)
+{
+	int64_t cycles = wave->is.activity_since - wave->is.timeline_end;
+
+	if (decoder->opts.timelines && cycles > 0)
+		kp_timeline_extend(&wave->timeline, wave->is.activity, cycles);
+	wave->is.timeline_end = wave->is.activity_since;
+}
+
+void kp_wave_rewind_timeline(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
+			     int64_t time)
+{
+	kp_wave_update_timeline(decoder, wave);
+	kp_timeline_rewind(&wave->timeline, wave->is.timeline_end - time);
+	wave->is.timeline_end = wave->is.activity_since = time;
 }
 
 static size_t add_costs(struct kfdprof_decoder *decoder, struct kp_wave_state *wave,
@@ -180,6 +198,7 @@ void kp_wave_close(struct kfdprof_decoder *decoder, struct kp_wave *wave)
 	}
 	if (!public->entry.code)
 		kp_program_locate(&decoder->program, &public->entry);
+	kp_wave_update_timeline(decoder, wave);
 	public->timeline = wave->timeline.spans;
 	public->timeline_count = wave->timeline.count;
 	decoder->summary.insts += public->insts;

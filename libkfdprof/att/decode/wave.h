@@ -38,25 +38,25 @@ struct kp_stitch {
 	int64_t previous_end; /* of the last record that has left the buffer */
 };
 
-#define KP_GFX9_REPLAYABLE 6
+#define KP_GFX9_ACCESSES 6
 
 /* Cleared for each wave. */
 struct kp_wave_state {
-	enum kp_wave_mode mode;
-	int activity; /* enum kfdprof_att_state */
-	int64_t activity_since;
+	/* Bytes side by side, so that one comparison tells that nothing special is going on. */
+	uint8_t mode;	  /* enum kp_wave_mode */
+	uint8_t activity; /* enum kfdprof_att_state */
 	bool ended;
+	bool scaled;	/* gfx1250: the next instruction began a cycle earlier, with its scales */
+	bool replaying; /* gfx1250: an access faulted and has not yet issued again */
+	int64_t activity_since; /* the wave's latest token; the timeline may lag behind it */
+	int64_t timeline_end;
+	int64_t replayed_at;
 	struct {
 		uint32_t pending; /* records whose category is still to come */
 		size_t first_pending;
 		int64_t stalled_at;			 /* or 0 */
-		uint64_t replayable[KP_GFX9_REPLAYABLE]; /* 1 + the latest record of each kind */
+		uint64_t latest[KP_GFX9_ACCESSES + 1]; /* 1 + the latest record of each kind of access */
 	} gfx9;
-	struct {
-		bool scaled;
-		bool replaying;
-		int64_t replayed_at;
-	} gfx1250;
 	uint64_t base;	      /* the number of the first record in the buffer */
 	int64_t stitched_end; /* the latest end of a delivered record with a site */
 	int64_t latest_end;   /* and of any */
@@ -106,6 +106,23 @@ void kp_wave_deliver(struct kfdprof_decoder *decoder, struct kp_wave *wave,
  * token could change the outcome, unless @forced.
  */
 size_t kp_stitch(struct kfdprof_decoder *decoder, struct kp_wave *wave, size_t limit, bool forced);
+
+/* Brings the timeline up to `activity_since`. */
+void kp_wave_update_timeline(const struct kfdprof_decoder *decoder, struct kp_wave *wave);
+
+/* Takes the timeline back to @time. */
+void kp_wave_rewind_timeline(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
+			     int64_t time);
+
+static inline void kp_wave_set_activity(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
+					int activity, int64_t time)
+{
+	wave->is.activity_since = MAX(wave->is.activity_since, time);
+	if (unlikely(wave->is.activity != activity)) {
+		kp_wave_update_timeline(decoder, wave);
+		wave->is.activity = activity;
+	}
+}
 
 static inline int64_t kp_end_of(const struct kfdprof_att_inst *inst)
 {

@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Reading the tokens of gfx10 and later, through tables that are built from the trace's header.
+ * Which token comes next cannot be predicted, and most only advance the clock. So the scan does not
+ * branch on them: it writes each to a queue, and keeps it there if it concerns a wave.
+ */
+#include "libkfdprof/att/decode/decoder.h"
+
+#define BUFFER_UNIT 32 /* bytes */
+#define LONGEST_COMMON 24 /* bits */
+
+static void add_shapes(struct kp_rdna *rdna, const struct kp_token_row *row)
+{
+	static const uint8_t valu_deltas[16] = { 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 1, 2 };
+
+	for (; row && row->low_bits; row++) {
+		struct kp_token_shape shape = {
+			.bits = row->bits,
+			.delta_low = row->delta.low,
+			.delta_mask = low_bits(row->delta.width),
+			.delta_bias = row->delta_bias,
+			.token = row->token,
+			.is_queued = row->token >= KP_TOKEN_VALU,
+			};
+		size_t step = BIT(strlen(row->low_bits));
+
+		for (size_t byte = strtoul(row->low_bits, NULL, 2); byte < 256; byte += step) {
+			if (row->token == KP_TOKEN_RECENT_VALU)
+				shape.delta_bias = valu_deltas[byte >> 4];
+			rdna->shapes[byte] = shape;
+		}
+	}
+}
+
+/* Common tokens are short, and their first nibble alone gives their length. */
+static void find_common_shapes(struct kp_rdna *rdna)
+{
+	rdna->common_lengths = 0;
+	for (unsigned int nibble = 0; nibble < 16; nibble++) {
+		uint64_t common = 0;
+
+		for (unsigned int byte = nibble; byte < 256; byte += 16) {
+			struct kp_token_shape *shape = &rdna->shapes[byte];
+			bool known = shape->token != KP_TOKEN_UNKNOWN;
+
+			if (!common && known && shape->bits <= LONGEST_COMMON)
+				common = shape->bits;
+			shape->is_rare = !known || shape->bits != common;
+		}
+		rdna->common_lengths |= common / 4 << 4 * nibble;
+	}
+}
+
+static unsigned int scale_cycles(const struct kp_rdna *rdna, unsigned int cycles, enum kp_rate rate)
+{
+	unsigned int double_shift =
+		MAX(kp_field_of(rdna->header, rdna->format->double_rate), 1) - 1;
+
+	switch (rate) {
+	case KP_RATE_DOUBLE:
+		return cycles << double_shift;
+	case KP_RATE_DERATED:
+		return cycles << (double_shift + bit_field(rdna->header, 35, 33));
+	case KP_RATE_TRANSCENDENTAL:
+		return cycles >> bit_field(rdna->header, 60, 60);
+	default:
+		return cycles;
+	}
+}
+
+static void add_operations(struct kp_rdna *rdna, const struct kp_operation_row *row)
+{
+	for (; row && row->cycles; row++) {
+		struct kp_operation operation = {
+			.category = row->category,
+			.effect = row->effect,
+			.is_plain = !row->effect && row->category != KFDPROF_ATT_IMMEDIATE,
+		};
+
+		for (unsigned int code = row->first; code <= row->last; code++) {
+			operation.cycles =
+				scale_cycles(rdna, row->cycles + code - row->first, row->rate);
+			rdna->operations[code] = operation;
+		}
+	}
+}
+
+static void build_tables(struct kp_rdna *rdna, uint64_t header)
+{
+	const struct kp_token_format *format = rdna->format;
+
+	if (header == rdna->header)
+		return;
+	rdna->header = header;
+	memset(rdna->operations, 0, sizeof(rdna->operations));
+	for (size_t i = 0; i < ARRAY_SIZE(format->operations); i++)
+		add_operations(rdna, format->operations[i]);
+	rdna->operations[KP_RDNA_VALU] =
+		(struct kp_operation){ .cycles = 1, .category = KFDPROF_ATT_VALU, .is_plain = true };
+	rdna->issues[0] = (struct kp_issue_layout){ 0x3f, KP_RDNA_VALU << 6, 6 };
+	rdna->issues[1] = (struct kp_issue_layout){
+		.mask = low_bits(6 + format->operation_bits) - !format->has_wave64,
+		.shift = format->inst_fields,
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(format->tokens); i++)
+		add_shapes(rdna, format->tokens[i]);
+	find_common_shapes(rdna);
+}
+
+static void read_header(struct kfdprof_decoder *decoder, uint64_t header)
+{
+	const struct kp_token_format *format = decoder->rdna.format;
+	struct kp_place target = kp_rdna_place(header, &format->header);
+
+	decoder->summary.target_cu = target.cu;
+	decoder->rdna.target_simd = target.simd;
+	decoder->silent_barriers = kp_field_of(header, format->silent_barriers);
+	build_tables(&decoder->rdna, header);
+}
+
+/* At least 60 bits from @position on. */
+static inline uint64_t peek(const struct kfdprof_decoder *decoder, size_t position)
+{
+	return kp_load64(decoder->window + position / 2) >> (position % 2 * 4);
+}
+
+static uint64_t peek64(const struct kfdprof_decoder *decoder, size_t position)
+{
+	return peek(decoder, position + 8) << 32 | (uint32_t)peek(decoder, position);
+}
+
+static bool passes(uint64_t token, struct kp_bit_test test)
+{
+	return (token & test.mask) == test.value;
+}
+
+static void read_timestamp(struct kfdprof_decoder *decoder, uint64_t token)
+{
+	const struct kp_token_format *format = decoder->rdna.format;
+
+	if (passes(token, format->timestamp_lost)) {
+		kp_rdna_apply(decoder, true);
+		kp_decoder_lose_tokens(decoder, decoder->time);
+	}
+	if (passes(token, format->timestamp_advances))
+		decoder->time += kp_field_of(token, format->timestamp);
+	if (decoder->time > KP_MAX_TIME)
+		kp_decoder_halt(decoder, KFDPROF_ATT_GARBLED);
+}
+
+/* The nibbles from @position that still belong to a long start token, padding included. */
+static size_t start_extension(const struct kfdprof_decoder *decoder, size_t position)
+{
+	size_t at = position, end = MIN(position + KP_LOOKAHEAD, 2 * decoder->filled);
+
+	while (at + 2 <= end) {
+		uint8_t byte = peek(decoder, at);
+
+		if (!(byte & 1) && byte & 15)
+			break;
+		at += byte & 1 ? 2 : decoder->rdna.shapes[0].bits / 4;
+	}
+	return at - position;
+}
+
+static inline int64_t delta_of(uint64_t bits, const struct kp_token_shape *shape)
+{
+	return (bits >> shape->delta_low & shape->delta_mask) + shape->delta_bias;
+}
+
+/* The GPU hands over whole units of its buffer, and the last often ends inside a timestamp. */
+static void end_within_token(struct kfdprof_decoder *decoder)
+{
+	uint8_t first_byte = peek(decoder, decoder->position);
+
+	if (decoder->rdna.shapes[first_byte].token == KP_TOKEN_TIMESTAMP &&
+	    decoder->summary.size % BUFFER_UNIT == 0)
+		decoder->position = 2 * decoder->filled;
+	else
+		kp_decoder_halt(decoder, KFDPROF_ATT_TRUNCATED);
+}
+
+/* Reads one token of any kind. */
+static void scan_one(struct kfdprof_decoder *decoder)
+{
+	struct kp_rdna *rdna = &decoder->rdna;
+	uint64_t bits = peek64(decoder, decoder->position);
+	struct kp_token_shape shape = rdna->shapes[bits & 0xff];
+	size_t next = decoder->position + shape.bits / 4;
+
+	if (next > 2 * decoder->filled) {
+		end_within_token(decoder);
+		return;
+	}
+	decoder->time += delta_of(bits, &shape);
+	if (shape.token == KP_TOKEN_NEW_PC)
+		bits = peek64(decoder, decoder->position + 2);
+	if (shape.token == KP_TOKEN_LONG_START)
+		next += start_extension(decoder, next);
+
+	if (shape.is_queued) {
+		rdna->queue[rdna->queued++] =
+			(struct kp_queued_token){ decoder->time, bits, shape.token };
+	} else if (shape.token == KP_TOKEN_TIMESTAMP) {
+		read_timestamp(decoder, bits);
+	} else if (shape.token == KP_TOKEN_UNKNOWN) {
+		kp_decoder_note(decoder, KFDPROF_ATT_GARBLED, decoder->time);
+	} else if (shape.token == KP_TOKEN_HEADER) {
+		kp_rdna_apply(decoder, true);
+		if (kp_token_format(bit_field(bits, 12, 7)) == rdna->format)
+			read_header(decoder, bits);
+		else
+			kp_decoder_halt(decoder, KFDPROF_ATT_GARBLED);
+	}
+	if (!decoder->halted)
+		decoder->position = next;
+}
+
+static inline uint64_t rotate_right(uint64_t word, unsigned int count)
+{
+	return word >> (count & 63) | word << (-count & 63);
+}
+
+/*
+ * Reads common tokens, two at a time, until a rare one, a full queue or the last bytes before
+ * @stop. Finding where the next token starts sets the pace, so it waits for no memory: lengths come
+ * from a register, and `bits` is refilled from an address that was known a round earlier.
+ */
+static void scan_common(struct kfdprof_decoder *decoder, size_t stop)
+{
+	struct kp_rdna *rdna = &decoder->rdna;
+	struct kp_queued_token *out = &rdna->queue[rdna->queued];
+	const uint8_t *in = decoder->window + decoder->position / 2 + 7;
+	uint64_t bits = peek(decoder, decoder->position);
+	unsigned int held = 56 - decoder->position % 2 * 4;
+	uint64_t lengths = rotate_right(rdna->common_lengths, -2);
+	int64_t time = decoder->time;
+
+	while (in < decoder->window + stop / 2 && out < &rdna->queue[KP_RDNA_QUEUE]) {
+		for (int i = 0; i < 2; i++) {
+			const struct kp_token_shape *shape = &rdna->shapes[bits & 0xff];
+unsigned int length = rotate_right(lengths, 4 * bits) & 0x3c;
+
+if (unlikely(shape->is_rare))
+				goto done;
+			time += delta_of(bits, shape);
+			out->time = time;
+			out->bits = bits;
+			out->token = shape->token;
+			out += shape->is_queued;
+			bits >>= length;
+held -= length;
+		}
+		bits |= kp_load64(in) << held;
+		in += (63 - held) / 8;
+		held |= 56;
+	}
+done:
+	rdna->queued = out - rdna->queue;
+	decoder->position = 2 * (in - decoder->window) - held / 4;
+	decoder->time = time;
+}
+
+static void decode(struct kfdprof_decoder *decoder, size_t stop)
+{
+	while (decoder->position < stop && !decoder->halted) {
+		scan_common(decoder, stop);
+		if (decoder->rdna.queued >= KP_RDNA_QUEUE)
+			kp_rdna_apply(decoder, false);
+		if (decoder->position < stop)
+			scan_one(decoder);
+	}
+}
+
+bool kp_rdna_begin(struct kfdprof_decoder *decoder, uint64_t header)
+{
+	const struct kp_token_format *format = kp_token_format(bit_field(header, 12, 7));
+
+	if (bit_field(header, 6, 0) != KP_RDNA_HEADER || !format)
+		return false;
+	decoder->model = decode;
+	decoder->summary.family = format->family;
+	decoder->rdna.format = format;
+	memset(decoder->rdna.recent, KP_RDNA_NO_SLOT, sizeof(decoder->rdna.recent));
+	read_header(decoder, header);
+	return true;
+}
