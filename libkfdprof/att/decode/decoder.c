@@ -20,7 +20,7 @@ int kfdprof_decoder_create(const struct kfdprof_decoder_opts *opts, struct kfdpr
 	decoder = malloc(sizeof(*decoder));
 	if (!decoder)
 		return no_memory(error);
-	memset(decoder, 0, offsetof(struct kfdprof_decoder, window));
+	memset(decoder, 0, offsetof(struct kfdprof_decoder, gfx9));
 	decoder->waves = calloc(KP_WAVES, sizeof(*decoder->waves));
 	if (!decoder->waves) {
 		free(decoder);
@@ -58,18 +58,13 @@ int kfdprof_decoder_add_code(struct kfdprof_decoder *decoder, const struct kfdpr
 	return err ? no_memory(error) : 0;
 }
 
-static uint64_t offset_reached(const struct kfdprof_decoder *decoder)
-{
-	return decoder->window_offset + decoder->position / 2;
-}
-
 void kp_decoder_note(struct kfdprof_decoder *decoder, enum kfdprof_att_problem problem,
 		     int64_t time)
 {
 	struct kfdprof_att_incident *incident = &decoder->summary.problems[problem];
 
 	if (!incident->count++) {
-		incident->offset = offset_reached(decoder);
+		incident->offset = kp_decoder_offset(decoder);
 		incident->time = time;
 	}
 }
@@ -131,7 +126,7 @@ static void decode_until(struct kfdprof_decoder *decoder, size_t byte)
 	if (!decoder->model && !decoder->err)
 		kp_decoder_fail(decoder, choose_model(decoder));
 	if (decoder->model && !decoder->err && !decoder->halted)
-		decoder->model(decoder, 2 * byte);
+		decoder->model->decode(decoder, 2 * byte);
 	if (decoder->program.out_of_memory)
 		kp_decoder_fail(decoder, -ENOMEM);
 }
@@ -163,7 +158,7 @@ static int report(const struct kfdprof_decoder *decoder, struct kfdprof_error *e
 		return failure(error, decoder->err, "%s", decoder->refusal.message);
 	errno = -decoder->err;
 	return failure(error, decoder->err, "decoding stopped at byte %" PRIu64 ": %m",
-		       offset_reached(decoder));
+		       kp_decoder_offset(decoder));
 }
 
 int kfdprof_decoder_feed(struct kfdprof_decoder *decoder, const void *data, size_t size,
@@ -184,15 +179,15 @@ int kfdprof_decoder_finish(struct kfdprof_decoder *decoder, struct kfdprof_error
 	memset(decoder->window + decoder->filled, 0, sizeof(decoder->window) - KP_WINDOW);
 	if (decoder->summary.size)
 		decode_until(decoder, decoder->filled);
-	if (decoder->rdna.queued)
-kp_rdna_apply(decoder, true);
+	if (decoder->model)
+decoder->model->finish(decoder);
 	kp_occupancy_flush(decoder);
 	for (size_t i = 0; i < KP_WAVES; i++)
 		if (decoder->waves[i].is.mode != KP_WAVE_FREE)
 			kp_wave_close(decoder, &decoder->waves[i]);
 	if (decoder->program.out_of_memory)
 		kp_decoder_fail(decoder, -ENOMEM);
-	decoder->summary.decoded = offset_reached(decoder);
+	decoder->summary.decoded = kp_decoder_offset(decoder);
 	decoder->summary.duration = decoder->time;
 	decoder->finished = true;
 	return report(decoder, error);

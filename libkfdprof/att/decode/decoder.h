@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The inside of a decoder. Bytes pass through a window to the token model of their format (gfx9.c,
- * rdna.c), which fills waves (wave.c), whose records are stitched (stitch.c) to code (program.c).
+ * The inside of a decoder. Bytes pass through a window to the token model of their format (gfx9_scan.c, 
+ * rdna_scan.c), which fills waves (wave.c), whose records are stitched (stitch.c) to code (program.c).
  */
 #pragma once
 
 #include <endian.h>
 
+#include "libkfdprof/att/decode/gfx9.h"
 #include "libkfdprof/att/decode/occupancy.h"
 #include "libkfdprof/att/decode/rdna.h"
 
@@ -16,17 +17,17 @@
 #define KP_WINDOW (32768 + KP_LOOKAHEAD)
 #define KP_MAX_TIME (INT64_C(1) << 56) /* a year of clocks; sums of times cannot overflow */
 
-struct kp_gfx9 {
-	uint32_t issue_phase;
-	int64_t time_base;
-	uint64_t last_stamp;
+struct kp_model {
+	/* Decodes the tokens that start before @stop, or until it has set `halted`. */
+	void (*decode)(struct kfdprof_decoder *decoder, size_t stop);
+	/* Gives the waves what it has held back. */
+	void (*finish)(struct kfdprof_decoder *decoder);
 };
 
 /* Positions count nibbles from the start of the window. */
 struct kfdprof_decoder {
 	struct kfdprof_decoder_opts opts;
-	/* Decodes the tokens that start before @stop, or until it has set `halted`. */
-	void (*model)(struct kfdprof_decoder *decoder, size_t stop);
+	const struct kp_model *model; /* NULL until the header has been read */
 	size_t position;
 	size_t filled;		/* bytes in the window; at the end of a trace, zeros follow */
 	uint64_t window_offset; /* in the trace */
@@ -37,7 +38,6 @@ struct kfdprof_decoder {
 	int err;
 	struct kfdprof_error refusal; /* why the header was not accepted */
 	uint32_t trace_number;	      /* from 1 */
-	struct kp_gfx9 gfx9;
 	struct kp_rdna rdna;
 	struct kp_markers markers;
 	struct kp_program program;
@@ -45,6 +45,7 @@ struct kfdprof_decoder {
 	struct kfdprof_att_summary summary;
 	struct kp_wave *waves; /* KP_WAVES of them */
 	/* From here on nothing is cleared, so that memory which is not needed is not touched. */
+	struct kp_gfx9 gfx9;
 	uint8_t window[KP_WINDOW + 32];
 	struct kfdprof_att_pc running[KP_PLACES], saved[KP_PLACES];
 };
@@ -60,6 +61,12 @@ void kp_decoder_note(struct kfdprof_decoder *decoder, enum kfdprof_att_problem p
 void kp_decoder_halt(struct kfdprof_decoder *decoder, enum kfdprof_att_problem problem);
 
 void kp_decoder_lose_tokens(struct kfdprof_decoder *decoder, int64_t time);
+
+/* The offset in the trace of the token at `position`. */
+static inline uint64_t kp_decoder_offset(const struct kfdprof_decoder *decoder)
+{
+	return decoder->window_offset + decoder->position / 2;
+}
 
 /* Keeps the first error. */
 static inline void kp_decoder_fail(struct kfdprof_decoder *decoder, int err)

@@ -130,12 +130,17 @@ static void apply_recent_valu(struct kfdprof_decoder *decoder, uint64_t token, i
 		issue(decoder, &decoder->waves[slot], KFDPROF_ATT_VALU, time, 1);
 }
 
+static inline enum kp_token kind_of(const struct kp_rdna *rdna, const struct kp_queued_token *queued)
+{
+	return rdna->prefixes[queued->bits % 256].token;
+}
+
 /* A VALU token or an instruction token. They alternate at random, so they share one path. */
 static inline void apply_issue(struct kfdprof_decoder *decoder, const struct kp_queued_token *queued,
 			       bool names_recent_waves)
 {
 	struct kp_rdna *rdna = &decoder->rdna;
-	const struct kp_issue_layout *layout = &rdna->issues[queued->token - KP_TOKEN_VALU];
+	const struct kp_issue_layout *layout = &rdna->issues[kind_of(rdna, queued) - KP_TOKEN_VALU];
 	uint32_t fields = (queued->bits >> layout->shift & layout->mask) | layout->implied;
 	unsigned int slot = bit_field(fields, 5, 1), code = fields >> 6;
 	const struct kp_operation *operation = &rdna->operations[code];
@@ -161,7 +166,7 @@ __attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decode
 	uint64_t token = queued->bits;
 	int64_t time = queued->time;
 
-	switch (queued->token) {
+	switch (kind_of(&decoder->rdna, queued)) {
 	case KP_TOKEN_RECENT_VALU:
 		apply_recent_valu(decoder, token, time);
 		break;
@@ -174,11 +179,10 @@ __attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decode
 		break;
 	case KP_TOKEN_READY:
 		for_each_set_bit(slot, bit_field(token, 23, 8))
-			become_ready(decoder, &waves[slot], time - format->ready_is_late);
+			become_ready(&waves[slot], time - format->ready_is_late);
 		break;
 	case KP_TOKEN_NEW_PC:
-		kp_wave_set_pc(decoder, &waves[bit_field(token, 7, 3)],
-			       (token >> 8 & low_bits(format->pc_bits)) << 2);
+		kp_wave_set_pc(decoder, &waves[bit_field(token, 12, 8)], (token >> 13 & low_bits(format->pc_bits)) << 2);
 		break;
 	case KP_TOKEN_START:
 	case KP_TOKEN_LONG_START:
@@ -192,18 +196,22 @@ __attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decode
 		break;
 	case KP_TOKEN_MISC:
 		apply_misc(decoder, token, time);
-		break;
+break;
+default:
+break;
 	}
 }
 
 /* Moves each ready token before the other tokens of its cycle. */
-static void hoist_ready_tokens(struct kp_queued_token *queue, size_t count)
+static void hoist_ready_tokens(struct kp_rdna *rdna)
 {
-	for (size_t i = 1; i < count; i++) {
+struct kp_queued_token *queue = rdna->queue;
+
+for (size_t i = 1; i < rdna->queued; i++) {
 		struct kp_queued_token ready = queue[i];
 		size_t place = i;
 
-		if (ready.token != KP_TOKEN_READY)
+		if (kind_of(rdna, &ready) != KP_TOKEN_READY)
 			continue;
 		for (; place && queue[place - 1].time == ready.time; place--)
 			queue[place] = queue[place - 1];
@@ -219,12 +227,12 @@ void kp_rdna_apply(struct kfdprof_decoder *decoder, bool all)
 	size_t count = rdna->queued;
 
 	if (rdna->format->ready_is_late) {
-		hoist_ready_tokens(queue, count);
+		hoist_ready_tokens(rdna);
 		while (!all && count > KP_RDNA_QUEUE / 2 && queue[count - 1].time == decoder->time)
 			count--;
 	}
 	for (const struct kp_queued_token *queued = queue; queued < queue + count; queued++) {
-		if (likely(queued->token <= KP_TOKEN_INST))
+		if (likely(kind_of(rdna, queued) <= KP_TOKEN_INST))
 			apply_issue(decoder, queued, names_recent_waves);
 		else
 			apply_other(decoder, queued);

@@ -6,20 +6,18 @@
 #include "libkfdprof/gfx/token_format.h"
 
 #define KP_RDNA_HEADER 0x11
+#define KP_RDNA_PREFIXES 1024
 #define KP_RDNA_QUEUE 256
 #define KP_RDNA_RECENT 5
 #define KP_RDNA_NO_SLOT 0xff
 #define KP_RDNA_VALU KP_OPERATIONS /* stands for the operation that a VALU token does not name */
 
-/* What the first byte of a token tells. */
-struct kp_token_shape {
-	uint8_t bits;
-	uint8_t delta_low;
-	uint16_t delta_mask;
-	uint8_t delta_bias;
+/* What the first ten bits of a token tell. */
+struct kp_token_prefix {
 	uint8_t token; /* enum kp_token */
-	bool is_queued;
-	bool is_rare;
+	uint8_t delta;
+	uint8_t queued_size; /* 0 unless it concerns a wave */
+	bool is_rare;	     /* then only `token` holds */
 };
 
 struct kp_operation {
@@ -37,8 +35,7 @@ struct kp_issue_layout {
 
 struct kp_queued_token {
 	int64_t time;
-	uint64_t bits; /* of a new PC, all but the first byte, so that they fit */
-	uint8_t token;
+	uint64_t bits; /* a new PC is without its delta, so that it fits */
 };
 
 struct kp_rdna {
@@ -49,7 +46,8 @@ struct kp_rdna {
 	size_t queued;
 	uint64_t common_lengths; /* in nibbles, for each value of a token's first nibble */
 	struct kp_issue_layout issues[2];
-	struct kp_token_shape shapes[256];
+	const struct kp_token_row *rows[256]; /* by a token's first byte */
+	struct kp_token_prefix prefixes[KP_RDNA_PREFIXES];
 	struct kp_operation operations[KP_OPERATIONS + 1];
 	struct kp_queued_token queue[KP_RDNA_QUEUE + 2];
 };

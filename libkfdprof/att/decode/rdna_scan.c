@@ -9,45 +9,51 @@
 #define BUFFER_UNIT 32 /* bytes */
 #define LONGEST_COMMON 24 /* bits */
 
-static void add_shapes(struct kp_rdna *rdna, const struct kp_token_row *row)
+static int64_t delta_of(uint64_t bits, const struct kp_token_row *row)
 {
 	static const uint8_t valu_deltas[16] = { 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 1, 2 };
 
+	if (row->token == KP_TOKEN_RECENT_VALU)
+		return valu_deltas[bit_field(bits, 7, 4)];
+	return kp_field_of(bits, row->delta) + row->delta_bias;
+}
+
+static void add_tokens(struct kp_rdna *rdna, const struct kp_token_row *row)
+{
 	for (; row && row->low_bits; row++) {
-		struct kp_token_shape shape = {
-			.bits = row->bits,
-			.delta_low = row->delta.low,
-			.delta_mask = low_bits(row->delta.width),
-			.delta_bias = row->delta_bias,
-			.token = row->token,
-			.is_queued = row->token >= KP_TOKEN_VALU,
-			};
 		size_t step = BIT(strlen(row->low_bits));
 
-		for (size_t byte = strtoul(row->low_bits, NULL, 2); byte < 256; byte += step) {
-			if (row->token == KP_TOKEN_RECENT_VALU)
-				shape.delta_bias = valu_deltas[byte >> 4];
-			rdna->shapes[byte] = shape;
-		}
+		for (size_t byte = strtoul(row->low_bits, NULL, 2); byte < 256; byte += step)
+			rdna->rows[byte] = row;
 	}
 }
 
-/* Common tokens are short, and their first nibble alone gives their length. */
-static void find_common_shapes(struct kp_rdna *rdna)
+static bool could_be_common(const struct kp_token_row *row)
 {
+	return row->token != KP_TOKEN_UNKNOWN && row->bits <= LONGEST_COMMON &&
+	       BIT(row->delta.low + row->delta.width) <= KP_RDNA_PREFIXES;
+}
+
+/* Common tokens are short, have their delta in their prefix, and their length in its first nibble. */
+static void describe_prefixes(struct kp_rdna *rdna)
+{
+	uint8_t lengths[16] = {};
+
 	rdna->common_lengths = 0;
-	for (unsigned int nibble = 0; nibble < 16; nibble++) {
-		uint64_t common = 0;
+	for (unsigned int bits = 0; bits < KP_RDNA_PREFIXES; bits++) {
+		const struct kp_token_row *row = rdna->rows[bits % 256];
+		unsigned int nibble = bits % 16;
 
-		for (unsigned int byte = nibble; byte < 256; byte += 16) {
-			struct kp_token_shape *shape = &rdna->shapes[byte];
-			bool known = shape->token != KP_TOKEN_UNKNOWN;
-
-			if (!common && known && shape->bits <= LONGEST_COMMON)
-				common = shape->bits;
-			shape->is_rare = !known || shape->bits != common;
+		if (!lengths[nibble] && could_be_common(row)) {
+			lengths[nibble] = row->bits;
+			rdna->common_lengths |= (uint64_t)row->bits / 4 << 4 * nibble;
 		}
-		rdna->common_lengths |= common / 4 << 4 * nibble;
+		rdna->prefixes[bits] = (struct kp_token_prefix){
+			.token = row->token,
+			.delta = delta_of(bits, row),
+			.queued_size = row->token >= KP_TOKEN_VALU ? sizeof(*rdna->queue) : 0,
+			.is_rare = !could_be_common(row) || row->bits != lengths[nibble],
+		};
 	}
 }
 
@@ -103,8 +109,8 @@ static void build_tables(struct kp_rdna *rdna, uint64_t header)
 		.shift = format->inst_fields,
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(format->tokens); i++)
-		add_shapes(rdna, format->tokens[i]);
-	find_common_shapes(rdna);
+		add_tokens(rdna, format->tokens[i]);
+	describe_prefixes(rdna);
 }
 
 static void read_header(struct kfdprof_decoder *decoder, uint64_t header)
@@ -158,14 +164,9 @@ static size_t start_extension(const struct kfdprof_decoder *decoder, size_t posi
 
 		if (!(byte & 1) && byte & 15)
 			break;
-		at += byte & 1 ? 2 : decoder->rdna.shapes[0].bits / 4;
+		at += byte & 1 ? 2 : decoder->rdna.rows[0]->bits / 4;
 	}
 	return at - position;
-}
-
-static inline int64_t delta_of(uint64_t bits, const struct kp_token_shape *shape)
-{
-	return (bits >> shape->delta_low & shape->delta_mask) + shape->delta_bias;
 }
 
 /* The GPU hands over whole units of its buffer, and the last often ends inside a timestamp. */
@@ -173,7 +174,7 @@ static void end_within_token(struct kfdprof_decoder *decoder)
 {
 	uint8_t first_byte = peek(decoder, decoder->position);
 
-	if (decoder->rdna.shapes[first_byte].token == KP_TOKEN_TIMESTAMP &&
+	if (decoder->rdna.rows[first_byte]->token == KP_TOKEN_TIMESTAMP &&
 	    decoder->summary.size % BUFFER_UNIT == 0)
 		decoder->position = 2 * decoder->filled;
 	else
@@ -185,27 +186,27 @@ static void scan_one(struct kfdprof_decoder *decoder)
 {
 	struct kp_rdna *rdna = &decoder->rdna;
 	uint64_t bits = peek64(decoder, decoder->position);
-	struct kp_token_shape shape = rdna->shapes[bits & 0xff];
-	size_t next = decoder->position + shape.bits / 4;
+	const struct kp_token_row *row = rdna->rows[bits % 256];
+	size_t next = decoder->position + row->bits / 4;
 
 	if (next > 2 * decoder->filled) {
 		end_within_token(decoder);
 		return;
 	}
-	decoder->time += delta_of(bits, &shape);
-	if (shape.token == KP_TOKEN_NEW_PC)
-		bits = peek64(decoder, decoder->position + 2);
-	if (shape.token == KP_TOKEN_LONG_START)
+	decoder->time += delta_of(bits, row);
+	if (row->token == KP_TOKEN_NEW_PC)
+		bits = (peek64(decoder, decoder->position + 2) >> 3 << 8) | bits % 256;
+	if (row->token == KP_TOKEN_LONG_START)
 		next += start_extension(decoder, next);
 
-	if (shape.is_queued) {
+	if (row->token >= KP_TOKEN_VALU) {
 		rdna->queue[rdna->queued++] =
-			(struct kp_queued_token){ decoder->time, bits, shape.token };
-	} else if (shape.token == KP_TOKEN_TIMESTAMP) {
+			(struct kp_queued_token){ decoder->time, bits };
+	} else if (row->token == KP_TOKEN_TIMESTAMP) {
 		read_timestamp(decoder, bits);
-	} else if (shape.token == KP_TOKEN_UNKNOWN) {
+	} else if (row->token == KP_TOKEN_UNKNOWN) {
 		kp_decoder_note(decoder, KFDPROF_ATT_GARBLED, decoder->time);
-	} else if (shape.token == KP_TOKEN_HEADER) {
+	} else if (row->token == KP_TOKEN_HEADER) {
 		kp_rdna_apply(decoder, true);
 		if (kp_token_format(bit_field(bits, 12, 7)) == rdna->format)
 			read_header(decoder, bits);
@@ -238,16 +239,15 @@ static void scan_common(struct kfdprof_decoder *decoder, size_t stop)
 
 	while (in < decoder->window + stop / 2 && out < &rdna->queue[KP_RDNA_QUEUE]) {
 		for (int i = 0; i < 2; i++) {
-			const struct kp_token_shape *shape = &rdna->shapes[bits & 0xff];
+			const struct kp_token_prefix *prefix = &rdna->prefixes[bits % KP_RDNA_PREFIXES];
 unsigned int length = rotate_right(lengths, 4 * bits) & 0x3c;
 
-if (unlikely(shape->is_rare))
+if (unlikely(prefix->is_rare))
 				goto done;
-			time += delta_of(bits, shape);
-			out->time = time;
-			out->bits = bits;
-			out->token = shape->token;
-			out += shape->is_queued;
+			time += prefix->delta;
+out->time = time;
+out->bits = bits;
+out = (void *)((char *)out + prefix->queued_size);
 			bits >>= length;
 held -= length;
 		}
@@ -272,13 +272,19 @@ static void decode(struct kfdprof_decoder *decoder, size_t stop)
 	}
 }
 
+static void finish(struct kfdprof_decoder *decoder)
+{
+	kp_rdna_apply(decoder, true);
+}
+
 bool kp_rdna_begin(struct kfdprof_decoder *decoder, uint64_t header)
 {
+	static const struct kp_model model = { decode, finish };
 	const struct kp_token_format *format = kp_token_format(bit_field(header, 12, 7));
 
 	if (bit_field(header, 6, 0) != KP_RDNA_HEADER || !format)
 		return false;
-	decoder->model = decode;
+	decoder->model = &model;
 	decoder->summary.family = format->family;
 	decoder->rdna.format = format;
 	memset(decoder->rdna.recent, KP_RDNA_NO_SLOT, sizeof(decoder->rdna.recent));

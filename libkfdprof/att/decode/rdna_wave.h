@@ -20,7 +20,7 @@ static inline void issue(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 	int64_t stall = stall_before(wave, time);
 
 	kp_wave_append(decoder, wave, category, time - stall, stall + cycles, stall);
-	kp_wave_set_activity(decoder, wave, KFDPROF_ATT_EXECUTING, time);
+	kp_wave_set_activity(wave, KFDPROF_ATT_EXECUTING, time);
 }
 
 /* A wait is reported when it is over. It began when the instruction before it ended. */
@@ -33,16 +33,16 @@ static inline void issue_immediate(struct kfdprof_decoder *decoder, struct kp_wa
 		return;
 	begin = wave->count ? MIN(time, kp_end_of(kp_wave_last(wave))) : time;
 	kp_wave_append(decoder, wave, KFDPROF_ATT_IMMEDIATE, begin, time + 1 - begin, time - begin);
-	kp_wave_set_activity(decoder, wave, KFDPROF_ATT_WAITING, begin);
-	kp_wave_set_activity(decoder, wave, KFDPROF_ATT_EXECUTING, time + 1);
+	kp_wave_set_activity(wave, KFDPROF_ATT_WAITING, begin);
+	kp_wave_set_activity(wave, KFDPROF_ATT_EXECUTING, time + 1);
 }
 
-static inline void become_ready(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
+static inline void become_ready(struct kp_wave *wave,
 				int64_t time)
 {
 	if (wave->is.mode != KP_WAVE_FREE && !wave->is.replaying &&
 	    wave->is.replayed_at < time)
-		kp_wave_set_activity(decoder, wave, KFDPROF_ATT_STALLED, time);
+		kp_wave_set_activity(wave, KFDPROF_ATT_STALLED, time);
 }
 
 static void suspend(struct kfdprof_decoder *decoder, struct kp_wave *wave, int64_t time)
@@ -60,19 +60,19 @@ static void prolong_suspension(struct kp_wave *wave, int64_t time)
 }
 
 /* A faulting access issues again, as do the waits after it. Until then it counts as stalled. */
-static void rewind_for_replay(const struct kfdprof_decoder *decoder, struct kp_wave *wave)
+static void rewind_for_replay(struct kp_wave *wave)
 {
 	struct kfdprof_att_inst *last;
 
 	while ((last = kp_wave_last(wave)) && last->category == KFDPROF_ATT_IMMEDIATE)
 		wave->count--;
 	if (last) {
-		kp_wave_rewind_timeline(decoder, wave, last->time - 1);
+		kp_wave_rewind_timeline(wave, last->time - 1);
 		wave->count -= last->category == KFDPROF_ATT_VMEM ||
 			       last->category == KFDPROF_ATT_LDS ||
 			       last->category == KFDPROF_ATT_SMEM;
 	}
-	kp_wave_set_activity(decoder, wave, KFDPROF_ATT_STALLED, 0);
+	kp_wave_set_activity(wave, KFDPROF_ATT_STALLED, 0);
 	wave->is.replaying = true;
 }
 
@@ -90,7 +90,7 @@ static bool apply_effect(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 		wave->is.mode = KP_WAVE_RUNNING;
 		return true;
 	case KP_EFFECT_REPLAY:
-		rewind_for_replay(decoder, wave);
+		rewind_for_replay(wave);
 		return true;
 	case KP_EFFECT_SCALE:
 		wave->is.scaled = true;
@@ -138,7 +138,7 @@ static void end_wave(struct kfdprof_decoder *decoder, struct kp_wave *wave, int6
 {
 	int64_t begin = wave->count ? kp_end_of(kp_wave_last(wave)) : time;
 
-	kp_wave_set_activity(decoder, wave, 0, time);
+	kp_wave_set_activity(wave, 0, time);
 	wave->is.public.end = time;
 	wave->is.ended = true;
 	if (begin < time && wave->is.mode == KP_WAVE_RUNNING) {

@@ -173,8 +173,8 @@ static void infer_barrier(struct pass *pass)
 		after->duration--;
 	}
 	barrier.duration = kp_cycles(after->time - barrier.time);
-	kp_wave_update_timeline(pass->decoder, wave);
-	kp_timeline_mark_wait(&wave->timeline, barrier.time - wave->is.public.begin,
+	kp_wave_update_timeline(wave);
+	kp_timeline_mark_wait(&wave->timeline, wave->is.timeline_end - barrier.time,
 			      barrier.duration);
 	insert(pass, barrier);
 }

@@ -50,7 +50,8 @@ bool kp_wave_open(struct kfdprof_decoder *decoder, struct kp_wave *wave, struct 
 	wave->is = (struct kp_wave_state){
 		.mode = KP_WAVE_RUNNING,
 		.activity = KFDPROF_ATT_IDLE,
-		.activity_since = time,
+		.has_timeline = decoder->opts.timelines,
+.activity_since = time,
 .timeline_end = time,
 		.stitched_end = time,
 		.latest_end = time,
@@ -79,19 +80,10 @@ void kp_wave_note(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 	wave->is.public.problems |= BIT(problem);
 }
 
-void kp_wave_update_timeline(const struct kfdprof_decoder *decoder, struct kp_wave *wave)
-{
-	int64_t cycles = wave->is.activity_since - wave->is.timeline_end;
-
-	if (decoder->opts.timelines && cycles > 0)
-		kp_timeline_extend(&wave->timeline, wave->is.activity, cycles);
-	wave->is.timeline_end = wave->is.activity_since;
-}
-
-void kp_wave_rewind_timeline(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
+void kp_wave_rewind_timeline( struct kp_wave *wave,
 			     int64_t time)
 {
-	kp_wave_update_timeline(decoder, wave);
+	kp_wave_update_timeline(wave);
 	kp_timeline_rewind(&wave->timeline, wave->is.timeline_end - time);
 	wave->is.timeline_end = wave->is.activity_since = time;
 }
@@ -152,7 +144,6 @@ static void discard(struct kp_wave *wave, size_t count)
 		return;
 	wave->is.stitch.previous_end = kp_end_of(&wave->insts[count - 1]);
 	wave->is.base += count;
-	wave->is.gfx9.first_pending -= count;
 	wave->count -= count;
 	memmove(wave->insts, wave->insts + count, wave->count * sizeof(*wave->insts));
 	wave->jump_count -= wave->first_jump;
@@ -165,14 +156,8 @@ static void discard(struct kp_wave *wave, size_t count)
 /* Delivers the records that no token to come should change. */
 static void settle(struct kfdprof_decoder *decoder, struct kp_wave *wave, bool forced)
 {
-	size_t classified = wave->count;
-
-	if (wave->is.gfx9.pending && forced && wave->is.gfx9.first_pending < wave->count / 2)
-		wave->is.gfx9.pending = 0;
-	if (wave->is.gfx9.pending)
-		classified = wave->is.gfx9.first_pending;
-	if (classified > CORRECTABLE)
-		discard(wave, kp_stitch(decoder, wave, classified - CORRECTABLE, forced));
+	if (wave->count > CORRECTABLE)
+		discard(wave, kp_stitch(decoder, wave, wave->count - CORRECTABLE, forced));
 }
 
 void kp_wave_make_room(struct kfdprof_decoder *decoder, struct kp_wave *wave)
@@ -198,7 +183,7 @@ void kp_wave_close(struct kfdprof_decoder *decoder, struct kp_wave *wave)
 	}
 	if (!public->entry.code)
 		kp_program_locate(&decoder->program, &public->entry);
-	kp_wave_update_timeline(decoder, wave);
+	kp_wave_update_timeline(wave);
 	public->timeline = wave->timeline.spans;
 	public->timeline_count = wave->timeline.count;
 	decoder->summary.insts += public->insts;

@@ -38,8 +38,6 @@ struct kp_stitch {
 	int64_t previous_end; /* of the last record that has left the buffer */
 };
 
-#define KP_GFX9_ACCESSES 6
-
 /* Cleared for each wave. */
 struct kp_wave_state {
 	/* Bytes side by side, so that one comparison tells that nothing special is going on. */
@@ -48,15 +46,10 @@ struct kp_wave_state {
 	bool ended;
 	bool scaled;	/* gfx1250: the next instruction began a cycle earlier, with its scales */
 	bool replaying; /* gfx1250: an access faulted and has not yet issued again */
+	bool has_timeline;
 	int64_t activity_since; /* the wave's latest token; the timeline may lag behind it */
 	int64_t timeline_end;
 	int64_t replayed_at;
-	struct {
-		uint32_t pending; /* records whose category is still to come */
-		size_t first_pending;
-		int64_t stalled_at;			 /* or 0 */
-		uint64_t latest[KP_GFX9_ACCESSES + 1]; /* 1 + the latest record of each kind of access */
-	} gfx9;
 	uint64_t base;	      /* the number of the first record in the buffer */
 	int64_t stitched_end; /* the latest end of a delivered record with a site */
 	int64_t latest_end;   /* and of any */
@@ -107,19 +100,24 @@ void kp_wave_deliver(struct kfdprof_decoder *decoder, struct kp_wave *wave,
  */
 size_t kp_stitch(struct kfdprof_decoder *decoder, struct kp_wave *wave, size_t limit, bool forced);
 
-/* Brings the timeline up to `activity_since`. */
-void kp_wave_update_timeline(const struct kfdprof_decoder *decoder, struct kp_wave *wave);
-
 /* Takes the timeline back to @time. */
-void kp_wave_rewind_timeline(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
-			     int64_t time);
+void kp_wave_rewind_timeline(struct kp_wave *wave, int64_t time);
 
-static inline void kp_wave_set_activity(const struct kfdprof_decoder *decoder, struct kp_wave *wave,
-					int activity, int64_t time)
+/* Brings the timeline up to `activity_since`. */
+static inline void kp_wave_update_timeline(struct kp_wave *wave)
+{
+	int64_t cycles = wave->is.activity_since - wave->is.timeline_end;
+
+	if (wave->is.has_timeline && cycles > 0)
+		kp_timeline_extend(&wave->timeline, wave->is.activity, cycles);
+	wave->is.timeline_end = wave->is.activity_since;
+}
+
+static inline void kp_wave_set_activity(struct kp_wave *wave, int activity, int64_t time)
 {
 	wave->is.activity_since = MAX(wave->is.activity_since, time);
 	if (unlikely(wave->is.activity != activity)) {
-		kp_wave_update_timeline(decoder, wave);
+		kp_wave_update_timeline(wave);
 		wave->is.activity = activity;
 	}
 }
@@ -138,12 +136,15 @@ static inline void kp_wave_append(struct kfdprof_decoder *decoder, struct kp_wav
 				  enum kfdprof_att_category category, int64_t time,
 				  int64_t duration, int64_t stall)
 {
+	struct kfdprof_att_inst *inst;
+
 	if (unlikely(wave->count == wave->capacity))
 		kp_wave_make_room(decoder, wave);
-	wave->insts[wave->count++] = (struct kfdprof_att_inst){
-		.time = time,
-		.duration = kp_cycles(duration),
-		.stall = kp_cycles(stall),
-		.category = category,
-	};
+	inst = &wave->insts[wave->count++];
+	inst->time = time;
+	inst->site = NULL;
+	inst->duration = kp_cycles(duration);
+	inst->stall = kp_cycles(stall);
+	inst->category = category;
+	inst->flags = 0;
 }

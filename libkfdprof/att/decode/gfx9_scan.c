@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* gfx9 tokens: two to eight bytes, with the type in the low four bits. */
-#include "libkfdprof/att/decode/gfx9_wave.h"
+#include "libkfdprof/att/decode/decoder.h"
 
-#define SLOTS 10
+#define QUAD KP_GFX9_QUAD
 #define FIRST_ISSUE_PHASE 15
 #define MAX_START_COUNT 64 /* a start token with a larger count is a context switch */
 
@@ -62,20 +62,23 @@ static void reset_time(struct kfdprof_decoder *decoder)
 	}
 }
 
+static void request_save(struct kfdprof_decoder *decoder)
+{
+	for (unsigned int i = 0; i < KP_GFX9_WAVES; i++) {
+		kp_gfx9_drain(decoder, i);
+		if (decoder->waves[i].is.mode != KP_WAVE_FREE)
+			decoder->waves[i].is.mode = KP_WAVE_SAVING;
+	}
+}
+
 static void apply_misc(struct kfdprof_decoder *decoder, uint64_t token)
 {
 	if (is_misc(token, MISC_TIME_RESET))
 		reset_time(decoder);
-	if (is_misc(token, MISC_LOST))
+	else if (is_misc(token, MISC_LOST))
 		kp_decoder_lose_tokens(decoder, decoder->time);
-	for (size_t i = 0; i < KP_WAVES && is_misc(token, MISC_SAVE_CONTEXT); i++)
-		if (decoder->waves[i].is.mode != KP_WAVE_FREE)
-			decoder->waves[i].is.mode = KP_WAVE_SAVING;
-}
-
-static struct kp_wave *wave_at(struct kfdprof_decoder *decoder, struct kp_place place)
-{
-	return &decoder->waves[place.simd * SLOTS + place.slot];
+	else if (is_misc(token, MISC_SAVE_CONTEXT))
+		request_save(decoder);
 }
 
 /* For start and end tokens. */
@@ -85,11 +88,9 @@ static struct kp_place place_of(uint64_t token)
 				  bit_field(token, 13, 10) };
 }
 
-/* For instruction and PC tokens. */
-static struct kp_place traced_place_of(const struct kfdprof_decoder *decoder, uint64_t token)
+static unsigned int index_of(struct kp_place place)
 {
-	return (struct kp_place){ decoder->summary.target_cu, bit_field(token, 10, 9),
-				  bit_field(token, 8, 5) };
+	return place.simd * KP_GFX9_SLOTS + place.slot;
 }
 
 static bool is_traced(const struct kfdprof_decoder *decoder, uint64_t token)
@@ -113,14 +114,14 @@ static void apply_start(struct kfdprof_decoder *decoder, uint64_t token)
 	struct kp_place place = place_of(token);
 
 	if (is_traced(decoder, token)) {
-		struct kp_wave *wave = wave_at(decoder, place);
+		struct kp_wave *wave = &decoder->waves[index_of(place)];
 
 		if (bit_field(token, 28, 22) > MAX_START_COUNT) {
 			switch_context(decoder, wave);
 			return;
 		}
 		if (wave->is.mode == KP_WAVE_FREE)
-			kp_wave_open(decoder, wave, place, decoder->time, entry);
+			kp_gfx9_open(decoder, index_of(place), entry);
 	}
 	if (kp_entries_put(&decoder->occupancy.running, place, entry))
 		kp_occupancy_add(decoder, KP_EVENT_START, place, decoder->time, entry);
@@ -132,9 +133,9 @@ static void apply_end(struct kfdprof_decoder *decoder, uint64_t token)
 	struct kfdprof_att_pc entry;
 
 	if (is_traced(decoder, token)) {
-		if (wave_at(decoder, place)->is.mode != KP_WAVE_RUNNING)
+		if (decoder->waves[index_of(place)].is.mode != KP_WAVE_RUNNING)
 			return;
-		end_wave(decoder, wave_at(decoder, place), decoder->time);
+		kp_gfx9_end(decoder, index_of(place));
 	}
 	if (kp_entries_take(&decoder->occupancy.running, place, &entry)) {
 		kp_occupancy_add(decoder, KP_EVENT_END, place, decoder->time, entry);
@@ -157,29 +158,16 @@ static void check_stamp(struct kfdprof_decoder *decoder, uint64_t stamp)
 	decoder->gfx9.last_stamp = stamp;
 }
 
-/* An instruction token for a wave that is not simply running. */
-static void apply_stray_inst(struct kfdprof_decoder *decoder, uint64_t token)
-{
-	struct kp_place place = traced_place_of(decoder, token);
-	struct kp_wave *wave = wave_at(decoder, place);
-
-	if (wave->is.mode == KP_WAVE_FREE)
-		kp_wave_open(decoder, wave, place, decoder->time, (struct kfdprof_att_pc){});
-	else if (wave->is.mode == KP_WAVE_RETURNING && bit_field(token, 15, 11) == INST_SET_PC)
-		resume(decoder, wave, decoder->time);
-}
-
-static bool names_no_slot(const struct kfdprof_decoder *decoder, uint64_t token)
+static bool names_no_slot(uint64_t token)
 {
 	if (type_of(token) == TOKEN_START || type_of(token) == TOKEN_END)
-		return place_of(token).slot >= SLOTS;
-	return (type_of(token) == TOKEN_INST || type_of(token) == TOKEN_PC) &&
-	       traced_place_of(decoder, token).slot >= SLOTS;
+		return place_of(token).slot >= KP_GFX9_SLOTS;
+	return type_of(token) == TOKEN_PC && kp_gfx9_wave_of(token) == KP_GFX9_WAVES;
 }
 
-__attribute__((noinline)) static void apply_rare(struct kfdprof_decoder *decoder, uint64_t token)
+static void apply_rare(struct kfdprof_decoder *decoder, uint64_t token)
 {
-	if (names_no_slot(decoder, token)) {
+	if (names_no_slot(token)) {
 		kp_decoder_halt(decoder, KFDPROF_ATT_GARBLED);
 		return;
 	}
@@ -196,11 +184,8 @@ __attribute__((noinline)) static void apply_rare(struct kfdprof_decoder *decoder
 	case TOKEN_END:
 		apply_end(decoder, token);
 		break;
-	case TOKEN_INST:
-		apply_stray_inst(decoder, token);
-		break;
 	case TOKEN_PC:
-		kp_wave_set_pc(decoder, wave_at(decoder, traced_place_of(decoder, token)),
+		kp_wave_set_pc(decoder, &decoder->waves[kp_gfx9_wave_of(token)],
 			       bit_field(token, 63, 16) << 2);
 		break;
 	case TOKEN_REGISTER:
@@ -217,76 +202,96 @@ __attribute__((noinline)) static void apply_rare(struct kfdprof_decoder *decoder
 	}
 }
 
-/* The token holds two bits for each slot of a SIMD. */
-static inline void apply_issues(struct kfdprof_decoder *decoder, uint64_t token, int64_t time)
+static inline int64_t delta_of(uint64_t token)
 {
-	struct kp_wave *waves = &decoder->waves[bit_field(token, 6, 5) * SLOTS];
-	uint32_t issues = bit_field(token, 27, 8);
+	static const uint16_t masks[16] = { 0xff0, 0, [2 ... 15] = 0x10 };
 
-	for_each_set_bit(bit, (issues | issues >> 1) & 0x55555)
-		apply_issue(decoder, &waves[bit / 2], issues >> bit & 3, time);
+	return (token & masks[type_of(token)]) / 16 * QUAD;
 }
 
-/* The wave that waits for instruction @token, if one does. */
-static inline struct kp_wave *awaiting(struct kfdprof_decoder *decoder, uint64_t token)
+/* Time, issue and instruction tokens make up nearly all of a trace. */
+static inline bool is_common(uint64_t token)
 {
-	struct kp_place place = traced_place_of(decoder, token);
-	struct kp_wave *wave = place.slot < SLOTS ? wave_at(decoder, place) : NULL;
+	static const uint16_t masks[16] = { [TOKEN_MISC] = 0xe000, [1 ... 9] = 15, [11 ... 12] = 15,
+					    [14 ... 15] = 15 };
 
-	return wave && wave->is.mode == KP_WAVE_RUNNING && wave->is.gfx9.pending ? wave : NULL;
+	return !(token & masks[type_of(token)]);
+}
+
+/* Sorts common tokens into two lists, without a branch on which they are, and applies those. */
+static void decode_batch(struct kfdprof_decoder *decoder, size_t stop)
+{
+	struct kp_gfx9_token issues[KP_GFX9_BATCH], insts[2 * KP_GFX9_BATCH];
+	struct kp_gfx9_token *issue = issues, *inst = insts;
+	size_t byte = decoder->position / 2;
+	int64_t time = decoder->time;
+
+	while (byte < stop && issue < issues + ARRAY_SIZE(issues) && inst < insts + ARRAY_SIZE(insts)) {
+		uint32_t token = kp_load64(decoder->window + byte);
+		size_t is_issue = token & 1, is_inst = token >> 1 & 1;
+
+		if (unlikely(!is_common(token)))
+			break;
+		time += delta_of(token);
+		issue->time = inst->time = time;
+issue->bits = inst->bits = token;
+issue->byte = inst->byte = byte;
+		issue += is_issue;
+		inst += is_inst;
+		byte += 2 + 2 * is_issue;
+	}
+	kp_gfx9_log_issues(decoder, issues, issue - issues);
+	kp_gfx9_apply_insts(decoder, insts, inst - insts);
+	if (decoder->halted)
+		return;
+	decoder->position = 2 * byte;
+	decoder->time = time;
 }
 
 static void decode(struct kfdprof_decoder *decoder, size_t stop)
 {
-	const uint8_t *at = decoder->window + decoder->position / 2;
-	const uint8_t *end = decoder->window + decoder->filled, *last = decoder->window + stop / 2;
-	int64_t time = decoder->time;
+	while (decoder->position < stop && !decoder->halted) {
+		size_t byte = decoder->position / 2;
+		uint64_t token = kp_load64(decoder->window + byte);
+		size_t next = byte + token_sizes[type_of(token)];
 
-	while (at < last) {
-		uint64_t token = kp_load64(at);
-		unsigned int size = token_sizes[type_of(token)];
-		struct kp_wave *wave;
-
-		if (unlikely(size > end - at))
-			break;
-		if (is_misc(token, MISC_TIME)) {
-			time += QUAD * bit_field(token, 11, 4);
-			at += token_sizes[TOKEN_MISC];
-		} else if (type_of(token) == TOKEN_ISSUE) {
-			time += QUAD * bit_field(token, 4, 4);
-			apply_issues(decoder, token, time);
-			at += token_sizes[TOKEN_ISSUE];
-		} else if (type_of(token) == TOKEN_INST && (wave = awaiting(decoder, token))) {
-			time += QUAD * bit_field(token, 4, 4);
-			apply_inst(decoder, wave, bit_field(token, 15, 11), time);
-			at += token_sizes[TOKEN_INST];
+		if (next > decoder->filled) {
+			kp_decoder_halt(decoder, KFDPROF_ATT_TRUNCATED);
+		} else if (is_common(token)) {
+			/* Of the last bytes, which could hold part of a token, take one token at a time. */
+			decode_batch(decoder, MAX(MIN(stop / 2 + 4, decoder->filled), byte + 5) - 4);
 		} else {
-			if (type_of(token) != TOKEN_TIME)
-				time += QUAD * bit_field(token, type_of(token) ? 4 : 11, 4);
-			decoder->time = time;
-			decoder->position = 2 * (at - decoder->window);
+			decoder->time += delta_of(token);
 			apply_rare(decoder, token);
-			if (decoder->halted)
-				return;
-			time = decoder->time;
-			at += size;
+			decoder->position = 2 * (decoder->halted ? byte : next);
 		}
 	}
-	decoder->time = time;
-	decoder->position = 2 * (at - decoder->window);
-	if (at < last)
-		kp_decoder_halt(decoder, KFDPROF_ATT_TRUNCATED);
+}
+
+static void finish(struct kfdprof_decoder *decoder)
+{
+	for (unsigned int i = 0; i < KP_GFX9_WAVES; i++) {
+		struct kp_wave *wave = &decoder->waves[i];
+
+		kp_gfx9_drain(decoder, i);
+		if (wave->is.mode != KP_WAVE_FREE && wave->count)
+			kp_wave_set_activity(wave, 0, kp_wave_last(wave)->time);
+	}
 }
 
 /* This header is written by the profiler, not by the GPU. */
 bool kp_gfx9_begin(struct kfdprof_decoder *decoder, uint64_t header)
 {
-	uint64_t tag = bit_field(header, 12, 0), version = bit_field(header, 15, 13);
+	static const struct kp_model model = { decode, finish };
+uint64_t tag = bit_field(header, 12, 0), version = bit_field(header, 15, 13);
+struct kp_gfx9 *gfx9 = &decoder->gfx9;
 
 	if ((tag && tag != 0x11) || version < 4 || version > 6)
 		return false;
-	decoder->model = decode;
-	decoder->gfx9 = (struct kp_gfx9){ .issue_phase = FIRST_ISSUE_PHASE };
+	decoder->model = &model;
+	gfx9->issue_phase = FIRST_ISSUE_PHASE;
+	gfx9->time_base = gfx9->last_stamp = 0;
+	kp_gfx9_clear_logs(gfx9);
 	decoder->summary.family = KP_GFX9_FAMILY;
 	decoder->summary.target_cu = bit_field(header, 24, 20);
 	decoder->summary.se = bit_field(header, 31, 26);
