@@ -68,7 +68,7 @@ static const struct kp_token_row gfx1250_tokens[] = {
 	TOKEN("1110",     TIME,        8, BITS(7, 4), .delta_bias = 1),
 	TOKEN("10100110", TIME,       16, BITS(15, 8)),
 	TOKEN("010",      INST,       24, BITS(5, 4)),
-	TOKEN("011",      RECENT_VALU, 8, {}),
+	TOKEN("011",      VALU,        8, {}),
 	TOKEN("1101",     IMMEDIATE,  16, BITS(9, 7)),
 	TOKEN("1000001",  END,        24, BITS(9, 7)),
 	TOKEN("1010001",  MISC,       24, BITS(9, 7)),

@@ -13,7 +13,6 @@ enum kp_token {
 	/* The rest concern waves. */
 	KP_TOKEN_VALU,
 	KP_TOKEN_INST,
-	KP_TOKEN_RECENT_VALU, /* names its wave by its place among those that issued last */
 	KP_TOKEN_IMMEDIATE,
 	KP_TOKEN_IMMEDIATES,
 	KP_TOKEN_READY,
@@ -94,11 +93,13 @@ struct kp_token_format {
 	struct kp_field timestamp;
 	struct kp_bit_test timestamp_advances, timestamp_lost;
 	uint8_t pc_bits;
-	/* From this bit up, an instruction token has a wave64 bit, five for the slot, and the operation. */
-uint8_t inst_fields;
-uint8_t operation_bits;
-bool has_wave64;
-	bool names_recent_waves;
+	/* From this bit up, an instruction token has a wave64 bit, five for the slot, and the
+	 * operation. */
+	uint8_t inst_fields;
+	uint8_t operation_bits;
+	bool has_wave64;
+	bool names_recent_waves;  /* a VALU token has its wave's place among those that issued last
+				   */
 	bool ready_is_late;	  /* a ready token belongs to the cycle before its own */
 	bool markers_are_compute; /* markers come as writes to compute registers */
 };

@@ -180,7 +180,7 @@ int kfdprof_decoder_finish(struct kfdprof_decoder *decoder, struct kfdprof_error
 	if (decoder->summary.size)
 		decode_until(decoder, decoder->filled);
 	if (decoder->model)
-decoder->model->finish(decoder);
+		decoder->model->finish(decoder);
 	kp_occupancy_flush(decoder);
 	for (size_t i = 0; i < KP_WAVES; i++)
 		if (decoder->waves[i].is.mode != KP_WAVE_FREE)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The inside of a decoder. Bytes pass through a window to the token model of their format (gfx9_scan.c, 
- * rdna_scan.c), which fills waves (wave.c), whose records are stitched (stitch.c) to code (program.c).
+ * The inside of a decoder. Bytes pass through a window to the token model of their format
+ * (gfx9_scan.c, rdna_scan.c), which fills waves (wave.c), whose records are stitched (stitch.c) to
+ * code (program.c).
  */
 #pragma once
 

@@ -49,7 +49,8 @@ static inline unsigned int kp_gfx9_wave_of(uint64_t token)
 {
 	unsigned int slot = bit_field(token, 8, 5);
 
-	return slot < KP_GFX9_SLOTS ? bit_field(token, 10, 9) * KP_GFX9_SLOTS + slot : KP_GFX9_WAVES;
+	return slot < KP_GFX9_SLOTS ? bit_field(token, 10, 9) * KP_GFX9_SLOTS + slot
+				    : KP_GFX9_WAVES;
 }
 
 void kp_gfx9_clear_logs(struct kp_gfx9 *gfx9);

@@ -212,8 +212,9 @@ static inline int64_t delta_of(uint64_t token)
 /* Time, issue and instruction tokens make up nearly all of a trace. */
 static inline bool is_common(uint64_t token)
 {
-	static const uint16_t masks[16] = { [TOKEN_MISC] = 0xe000, [1 ... 9] = 15, [11 ... 12] = 15,
-					    [14 ... 15] = 15 };
+	static const uint16_t masks[16] = {
+		[TOKEN_MISC] = 0xe000, [1 ... 9] = 15, [11 ... 12] = 15, [14 ... 15] = 15
+	};
 
 	return !(token & masks[type_of(token)]);
 }
@@ -226,7 +227,8 @@ static void decode_batch(struct kfdprof_decoder *decoder, size_t stop)
 	size_t byte = decoder->position / 2;
 	int64_t time = decoder->time;
 
-	while (byte < stop && issue < issues + ARRAY_SIZE(issues) && inst < insts + ARRAY_SIZE(insts)) {
+	while (byte < stop && issue < issues + ARRAY_SIZE(issues) &&
+	       inst < insts + ARRAY_SIZE(insts)) {
 		uint32_t token = kp_load64(decoder->window + byte);
 		size_t is_issue = token & 1, is_inst = token >> 1 & 1;
 
@@ -234,8 +236,8 @@ static void decode_batch(struct kfdprof_decoder *decoder, size_t stop)
 			break;
 		time += delta_of(token);
 		issue->time = inst->time = time;
-issue->bits = inst->bits = token;
-issue->byte = inst->byte = byte;
+		issue->bits = inst->bits = token;
+		issue->byte = inst->byte = byte;
 		issue += is_issue;
 		inst += is_inst;
 		byte += 2 + 2 * is_issue;
@@ -258,8 +260,10 @@ static void decode(struct kfdprof_decoder *decoder, size_t stop)
 		if (next > decoder->filled) {
 			kp_decoder_halt(decoder, KFDPROF_ATT_TRUNCATED);
 		} else if (is_common(token)) {
-			/* Of the last bytes, which could hold part of a token, take one token at a time. */
-			decode_batch(decoder, MAX(MIN(stop / 2 + 4, decoder->filled), byte + 5) - 4);
+			/* Of the last bytes, which could hold part of a token, take one token at a
+			 * time. */
+			decode_batch(decoder,
+				     MAX(MIN(stop / 2 + 4, decoder->filled), byte + 5) - 4);
 		} else {
 			decoder->time += delta_of(token);
 			apply_rare(decoder, token);
@@ -270,21 +274,16 @@ static void decode(struct kfdprof_decoder *decoder, size_t stop)
 
 static void finish(struct kfdprof_decoder *decoder)
 {
-	for (unsigned int i = 0; i < KP_GFX9_WAVES; i++) {
-		struct kp_wave *wave = &decoder->waves[i];
-
+	for (unsigned int i = 0; i < KP_GFX9_WAVES; i++)
 		kp_gfx9_drain(decoder, i);
-		if (wave->is.mode != KP_WAVE_FREE && wave->count)
-			kp_wave_set_activity(wave, 0, kp_wave_last(wave)->time);
-	}
 }
 
 /* This header is written by the profiler, not by the GPU. */
 bool kp_gfx9_begin(struct kfdprof_decoder *decoder, uint64_t header)
 {
 	static const struct kp_model model = { decode, finish };
-uint64_t tag = bit_field(header, 12, 0), version = bit_field(header, 15, 13);
-struct kp_gfx9 *gfx9 = &decoder->gfx9;
+	uint64_t tag = bit_field(header, 12, 0), version = bit_field(header, 15, 13);
+	struct kp_gfx9 *gfx9 = &decoder->gfx9;
 
 	if ((tag && tag != 0x11) || version < 4 || version > 6)
 		return false;

@@ -99,7 +99,7 @@ static void take_alone(struct kfdprof_decoder *decoder, unsigned int index)
 {
 	struct kp_issue_log *log = &decoder->gfx9.logs[index];
 	const struct kp_issue *issue = log->head;
-struct kp_wave *wave = &decoder->waves[index];
+	struct kp_wave *wave = &decoder->waves[index];
 
 	if (wave->is.mode != KP_WAVE_RUNNING) {
 		log->head++;
@@ -109,7 +109,7 @@ struct kp_wave *wave = &decoder->waves[index];
 	} else {
 		kp_wave_append(decoder, wave, KFDPROF_ATT_UNFINISHED, issue->time, 0, 0);
 		kp_wave_set_activity(wave, KFDPROF_ATT_EXECUTING, issue->time);
-log->head++;
+		log->head++;
 	}
 }
 
@@ -151,7 +151,7 @@ static inline void log_issue(struct kfdprof_decoder *decoder, unsigned int index
 	entry->offset = offset;
 	entry->is_wait = issue == ISSUE_WAIT;
 	next->offset = UINT64_MAX;
-next->is_wait = false;
+	next->is_wait = false;
 	next->stalled_at = time & -(int64_t)(issue == ISSUE_STALL);
 	log->tail = next;
 	if (unlikely(next == &log->entries[KP_GFX9_LOG]))
@@ -226,8 +226,10 @@ static void move_to(struct kfdprof_decoder *decoder, const struct kp_gfx9_token 
 }
 
 /* What an instruction token does besides, or instead of, making a record. */
-__attribute__((noinline)) static void apply_effect(struct kfdprof_decoder *decoder, unsigned int index,
-			 const struct kp_gfx9_token *token, const struct kp_issue *issue)
+__attribute__((noinline)) static void apply_effect(struct kfdprof_decoder *decoder,
+						   unsigned int index,
+						   const struct kp_gfx9_token *token,
+						   const struct kp_issue *issue)
 {
 	unsigned int type = bit_field(token->bits, 15, 11);
 	struct kp_issue_log *log = &decoder->gfx9.logs[index];
@@ -262,7 +264,8 @@ static inline void check_overlap(struct kp_gfx9 *gfx9, struct kp_wave *wave,
 }
 
 static void add_stalled(struct kfdprof_decoder *decoder, struct kp_wave *wave,
-			const struct kp_issue *issue, enum kfdprof_att_category category, int64_t end)
+			const struct kp_issue *issue, enum kfdprof_att_category category,
+			int64_t end)
 {
 	int64_t begin = MAX(issue->stalled_at, wave->count ? kp_end_of(kp_wave_last(wave)) : 0);
 
@@ -292,7 +295,8 @@ static inline void apply_inst(struct kfdprof_decoder *decoder, unsigned int inde
 	end = QUAD + MAX(token->time - lag / QUAD * QUAD, issue->time);
 	if (likely(kind->category)) {
 		if (likely(!issue->stalled_at))
-			kp_wave_append(decoder, wave, kind->category, issue->time, end - issue->time, 0);
+			kp_wave_append(decoder, wave, kind->category, issue->time,
+				       end - issue->time, 0);
 		else
 			add_stalled(decoder, wave, issue, kind->category, end);
 		log->latest[kind->memory] = wave->is.base + wave->count;
@@ -311,14 +315,15 @@ void kp_gfx9_open(struct kfdprof_decoder *decoder, unsigned int index, struct kf
 
 	kp_gfx9_drain(decoder, index);
 	if (log->tail->stalled_at <= decoder->time)
-log->tail->stalled_at = 0;
+		log->tail->stalled_at = 0;
 	memset(log->latest, 0, sizeof(log->latest));
 	kp_wave_open(decoder, &decoder->waves[index], place, decoder->time, entry);
 }
 
 /* An instruction token for a slot whose wave is not simply running. */
-__attribute__((noinline)) static void apply_stray_inst(struct kfdprof_decoder *decoder, unsigned int index,
-			     const struct kp_gfx9_token *token)
+__attribute__((noinline)) static void apply_stray_inst(struct kfdprof_decoder *decoder,
+						       unsigned int index,
+						       const struct kp_gfx9_token *token)
 {
 	move_to(decoder, token);
 	if (index == KP_GFX9_WAVES)
@@ -336,7 +341,8 @@ void kp_gfx9_apply_insts(struct kfdprof_decoder *decoder, const struct kp_gfx9_t
 	for (const struct kp_gfx9_token *token = tokens; token < tokens + count; token++) {
 		unsigned int index = kp_gfx9_wave_of(token->bits);
 
-		if (likely(index < KP_GFX9_WAVES && decoder->waves[index].is.mode == KP_WAVE_RUNNING)) {
+		if (likely(index < KP_GFX9_WAVES &&
+			   decoder->waves[index].is.mode == KP_WAVE_RUNNING)) {
 			apply_inst(decoder, index, token);
 			continue;
 		}

@@ -120,24 +120,15 @@ static inline void mark_recent(uint8_t *recent, uint8_t slot)
 	}
 }
 
-static void apply_recent_valu(struct kfdprof_decoder *decoder, uint64_t token, int64_t time)
-{
-	static const uint8_t places[16] = { 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 4 };
-	uint8_t slot = decoder->rdna.recent[places[bit_field(token, 7, 4)]];
-
-	mark_recent(decoder->rdna.recent, slot);
-	if (slot != KP_RDNA_NO_SLOT && decoder->waves[slot].is.mode == KP_WAVE_RUNNING)
-		issue(decoder, &decoder->waves[slot], KFDPROF_ATT_VALU, time, 1);
-}
-
-static inline enum kp_token kind_of(const struct kp_rdna *rdna, const struct kp_queued_token *queued)
+static inline enum kp_token kind_of(const struct kp_rdna *rdna,
+				    const struct kp_queued_token *queued)
 {
 	return rdna->prefixes[queued->bits % 256].token;
 }
 
 /* A VALU token or an instruction token. They alternate at random, so they share one path. */
-static inline void apply_issue(struct kfdprof_decoder *decoder, const struct kp_queued_token *queued,
-			       bool names_recent_waves)
+static inline void apply_issue(struct kfdprof_decoder *decoder,
+			       const struct kp_queued_token *queued)
 {
 	struct kp_rdna *rdna = &decoder->rdna;
 	const struct kp_issue_layout *layout = &rdna->issues[kind_of(rdna, queued) - KP_TOKEN_VALU];
@@ -147,10 +138,7 @@ static inline void apply_issue(struct kfdprof_decoder *decoder, const struct kp_
 	unsigned int cycles = operation->cycles << (fields & 1);
 	struct kp_wave *wave = &decoder->waves[slot];
 
-	if (names_recent_waves && code >= 10 && code <= 14)
-		mark_recent(rdna->recent, slot);
 	if (likely(is_plainly_executing(&wave->is) && operation->is_plain)) {
-		wave->is.activity_since = MAX(wave->is.activity_since, queued->time);
 		kp_wave_append(decoder, wave, operation->category, queued->time, cycles, 0);
 	} else if (code != KP_RDNA_VALU) {
 		issue_operation(decoder, wave, operation, queued->time, cycles);
@@ -159,7 +147,8 @@ static inline void apply_issue(struct kfdprof_decoder *decoder, const struct kp_
 	}
 }
 
-__attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decoder, const struct kp_queued_token *queued)
+__attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decoder,
+						  const struct kp_queued_token *queued)
 {
 	const struct kp_token_format *format = decoder->rdna.format;
 	struct kp_wave *waves = decoder->waves;
@@ -167,9 +156,6 @@ __attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decode
 	int64_t time = queued->time;
 
 	switch (kind_of(&decoder->rdna, queued)) {
-	case KP_TOKEN_RECENT_VALU:
-		apply_recent_valu(decoder, token, time);
-		break;
 	case KP_TOKEN_IMMEDIATE:
 		issue_immediate(decoder, &waves[kp_field_of(token, format->immediate_slot)], time);
 		break;
@@ -182,7 +168,8 @@ __attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decode
 			become_ready(&waves[slot], time - format->ready_is_late);
 		break;
 	case KP_TOKEN_NEW_PC:
-		kp_wave_set_pc(decoder, &waves[bit_field(token, 12, 8)], (token >> 13 & low_bits(format->pc_bits)) << 2);
+		kp_wave_set_pc(decoder, &waves[bit_field(token, 12, 8)],
+			       (token >> 13 & low_bits(format->pc_bits)) << 2);
 		break;
 	case KP_TOKEN_START:
 	case KP_TOKEN_LONG_START:
@@ -196,18 +183,38 @@ __attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decode
 		break;
 	case KP_TOKEN_MISC:
 		apply_misc(decoder, token, time);
-break;
-default:
-break;
+		break;
+	default:
+		break;
+	}
+}
+
+/* Gives VALU tokens the slots that they stand for. Some instruction tokens count as VALU too. */
+static void name_recent_waves(struct kp_rdna *rdna)
+{
+	static const uint8_t places[16] = { 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 4 };
+
+	for (struct kp_queued_token *queued = rdna->queue; queued < rdna->queue + rdna->queued;
+	     queued++) {
+		uint64_t code = bit_field(queued->bits, 20, 12);
+
+		if (kind_of(rdna, queued) == KP_TOKEN_VALU) {
+			uint8_t slot = rdna->recent[places[bit_field(queued->bits, 7, 4)]];
+
+			mark_recent(rdna->recent, slot);
+			queued->bits = slot << 7 | bit_field(queued->bits, 2, 0);
+		} else if (kind_of(rdna, queued) == KP_TOKEN_INST && code >= 10 && code <= 14) {
+			mark_recent(rdna->recent, bit_field(queued->bits, 11, 7));
+		}
 	}
 }
 
 /* Moves each ready token before the other tokens of its cycle. */
 static void hoist_ready_tokens(struct kp_rdna *rdna)
 {
-struct kp_queued_token *queue = rdna->queue;
+	struct kp_queued_token *queue = rdna->queue;
 
-for (size_t i = 1; i < rdna->queued; i++) {
+	for (size_t i = 1; i < rdna->queued; i++) {
 		struct kp_queued_token ready = queue[i];
 		size_t place = i;
 
@@ -223,9 +230,10 @@ void kp_rdna_apply(struct kfdprof_decoder *decoder, bool all)
 {
 	struct kp_rdna *rdna = &decoder->rdna;
 	struct kp_queued_token *queue = rdna->queue;
-	bool names_recent_waves = rdna->format->names_recent_waves;
 	size_t count = rdna->queued;
 
+	if (rdna->format->names_recent_waves)
+		name_recent_waves(rdna);
 	if (rdna->format->ready_is_late) {
 		hoist_ready_tokens(rdna);
 		while (!all && count > KP_RDNA_QUEUE / 2 && queue[count - 1].time == decoder->time)
@@ -233,7 +241,7 @@ void kp_rdna_apply(struct kfdprof_decoder *decoder, bool all)
 	}
 	for (const struct kp_queued_token *queued = queue; queued < queue + count; queued++) {
 		if (likely(kind_of(rdna, queued) <= KP_TOKEN_INST))
-			apply_issue(decoder, queued, names_recent_waves);
+			apply_issue(decoder, queued);
 		else
 			apply_other(decoder, queued);
 	}

@@ -9,7 +9,7 @@
 #define KP_RDNA_PREFIXES 1024
 #define KP_RDNA_QUEUE 256
 #define KP_RDNA_RECENT 5
-#define KP_RDNA_NO_SLOT 0xff
+#define KP_RDNA_NO_SLOT 31	   /* no GPU has so many */
 #define KP_RDNA_VALU KP_OPERATIONS /* stands for the operation that a VALU token does not name */
 
 /* What the first ten bits of a token tell. */

@@ -6,14 +6,15 @@
  */
 #include "libkfdprof/att/decode/decoder.h"
 
-#define BUFFER_UNIT 32 /* bytes */
+#define BUFFER_UNIT 32	  /* bytes */
 #define LONGEST_COMMON 24 /* bits */
 
 static int64_t delta_of(uint64_t bits, const struct kp_token_row *row)
 {
 	static const uint8_t valu_deltas[16] = { 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 1, 2 };
 
-	if (row->token == KP_TOKEN_RECENT_VALU)
+	/* Where it has no field of its own, the delta shares one with the wave's place. */
+	if (row->token == KP_TOKEN_VALU && !row->delta.width)
 		return valu_deltas[bit_field(bits, 7, 4)];
 	return kp_field_of(bits, row->delta) + row->delta_bias;
 }
@@ -34,7 +35,8 @@ static bool could_be_common(const struct kp_token_row *row)
 	       BIT(row->delta.low + row->delta.width) <= KP_RDNA_PREFIXES;
 }
 
-/* Common tokens are short, have their delta in their prefix, and their length in its first nibble. */
+/* Common tokens are short, have their delta in their prefix, and their length in its first nibble.
+ */
 static void describe_prefixes(struct kp_rdna *rdna)
 {
 	uint8_t lengths[16] = {};
@@ -101,8 +103,9 @@ static void build_tables(struct kp_rdna *rdna, uint64_t header)
 	memset(rdna->operations, 0, sizeof(rdna->operations));
 	for (size_t i = 0; i < ARRAY_SIZE(format->operations); i++)
 		add_operations(rdna, format->operations[i]);
-	rdna->operations[KP_RDNA_VALU] =
-		(struct kp_operation){ .cycles = 1, .category = KFDPROF_ATT_VALU, .is_plain = true };
+	rdna->operations[KP_RDNA_VALU] = (struct kp_operation){ .cycles = 1,
+								.category = KFDPROF_ATT_VALU,
+								.is_plain = true };
 	rdna->issues[0] = (struct kp_issue_layout){ 0x3f, KP_RDNA_VALU << 6, 6 };
 	rdna->issues[1] = (struct kp_issue_layout){
 		.mask = low_bits(6 + format->operation_bits) - !format->has_wave64,
@@ -200,8 +203,7 @@ static void scan_one(struct kfdprof_decoder *decoder)
 		next += start_extension(decoder, next);
 
 	if (row->token >= KP_TOKEN_VALU) {
-		rdna->queue[rdna->queued++] =
-			(struct kp_queued_token){ decoder->time, bits };
+		rdna->queue[rdna->queued++] = (struct kp_queued_token){ decoder->time, bits };
 	} else if (row->token == KP_TOKEN_TIMESTAMP) {
 		read_timestamp(decoder, bits);
 	} else if (row->token == KP_TOKEN_UNKNOWN) {
@@ -239,17 +241,18 @@ static void scan_common(struct kfdprof_decoder *decoder, size_t stop)
 
 	while (in < decoder->window + stop / 2 && out < &rdna->queue[KP_RDNA_QUEUE]) {
 		for (int i = 0; i < 2; i++) {
-			const struct kp_token_prefix *prefix = &rdna->prefixes[bits % KP_RDNA_PREFIXES];
-unsigned int length = rotate_right(lengths, 4 * bits) & 0x3c;
+			const struct kp_token_prefix *prefix =
+				&rdna->prefixes[bits % KP_RDNA_PREFIXES];
+			unsigned int length = rotate_right(lengths, 4 * bits) & 0x3c;
 
-if (unlikely(prefix->is_rare))
+			if (unlikely(prefix->is_rare))
 				goto done;
 			time += prefix->delta;
-out->time = time;
-out->bits = bits;
-out = (void *)((char *)out + prefix->queued_size);
+			out->time = time;
+			out->bits = bits;
+			out = (void *)((char *)out + prefix->queued_size);
 			bits >>= length;
-held -= length;
+			held -= length;
 		}
 		bits |= kp_load64(in) << held;
 		in += (63 - held) / 8;

@@ -37,11 +37,9 @@ static inline void issue_immediate(struct kfdprof_decoder *decoder, struct kp_wa
 	kp_wave_set_activity(wave, KFDPROF_ATT_EXECUTING, time + 1);
 }
 
-static inline void become_ready(struct kp_wave *wave,
-				int64_t time)
+static inline void become_ready(struct kp_wave *wave, int64_t time)
 {
-	if (wave->is.mode != KP_WAVE_FREE && !wave->is.replaying &&
-	    wave->is.replayed_at < time)
+	if (wave->is.mode != KP_WAVE_FREE && !wave->is.replaying && wave->is.replayed_at < time)
 		kp_wave_set_activity(wave, KFDPROF_ATT_STALLED, time);
 }
 
@@ -109,7 +107,8 @@ static void issue_operation(struct kfdprof_decoder *decoder, struct kp_wave *wav
 	if (wave->is.mode == KP_WAVE_FREE || !(operation->category | operation->effect))
 		return;
 	wave->is.scaled = false;
-	if (apply_effect(decoder, wave, operation->effect, time) || wave->is.mode != KP_WAVE_RUNNING)
+	if (apply_effect(decoder, wave, operation->effect, time) ||
+	    wave->is.mode != KP_WAVE_RUNNING)
 		return;
 	time -= scaled;
 	if (wave->is.ended)
@@ -129,8 +128,8 @@ static void issue_operation(struct kfdprof_decoder *decoder, struct kp_wave *wav
 
 static inline bool is_plainly_executing(const struct kp_wave_state *wave)
 {
-	return wave->mode == KP_WAVE_RUNNING && wave->activity == KFDPROF_ATT_EXECUTING &&
-	       !wave->ended && !wave->scaled && !wave->replaying;
+	return !wave->ended && !wave->scaled && !wave->replaying && wave->mode == KP_WAVE_RUNNING &&
+	       wave->activity == KFDPROF_ATT_EXECUTING;
 }
 
 /* s_endpgm has no token. The wave stays in its slot, because a PC token can trail its end. */

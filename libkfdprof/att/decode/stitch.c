@@ -15,6 +15,7 @@ struct pass {
 	struct kp_stitch *stitch;
 	size_t next; /* the record to be stitched */
 	size_t delivered;
+	size_t unstitched; /* among those between the two */
 	bool forced;
 };
 
@@ -41,11 +42,32 @@ static struct kp_site *successor(struct kp_site *site, bool jumped)
 	return site->successor[jumped];
 }
 
+/* Adds @inst to @cost, and returns when the wave is busy until after it. */
+static inline int64_t charge(struct kfdprof_att_cost *cost, const struct kfdprof_att_inst *inst,
+			     int64_t busy_until)
+{
+	int64_t idle = MAX(inst->time - busy_until, 0), end = kp_end_of(inst);
+	int64_t duration = inst->duration, stall = inst->stall;
+
+	cost->hits++;
+	cost->latency += duration;
+	cost->stall += stall;
+	cost->idle += idle;
+	return MAX(busy_until, end);
+}
+
+/* Makes @inst an execution of the expected instruction. */
+static void assign(struct kp_stitch *stitch, struct kfdprof_att_inst *inst)
+{
+	inst->site = &stitch->site->site;
+	stitch->stitched_end = charge(&stitch->site->site.cost, inst, stitch->stitched_end);
+}
+
 static void accept(struct pass *pass)
 {
 	struct kfdprof_att_inst *inst = current(pass);
 
-	inst->site = &pass->stitch->site->site;
+	assign(pass->stitch, inst);
 	pass->stitch->site = successor(pass->stitch->site, inst->category == KFDPROF_ATT_JUMP);
 	pass->stitch->mismatches = 0;
 	pass->next++;
@@ -55,18 +77,36 @@ static void accept(struct pass *pass)
 static void accept_plain_run(struct pass *pass, size_t stop)
 {
 	struct kfdprof_att_inst *first = current(pass), *end = &pass->wave->insts[stop], *inst;
+	int64_t busy_until = pass->stitch->stitched_end;
 	struct kp_site *site = pass->stitch->site;
 
 	for (inst = first; inst < end && site; inst++) {
-		if (unlikely(!(site->plain_matches >> inst->category & 1) || inst->flags))
+		unsigned int category = inst->category;
+
+		if (unlikely(!(site->plain_matches >> category & 1) || inst->flags))
 			break;
 		inst->site = &site->site;
-		site = successor(site, inst->category == KFDPROF_ATT_JUMP);
+		busy_until = charge(&site->site.cost, inst, busy_until);
+		site = successor(site, category == KFDPROF_ATT_JUMP);
 	}
 	if (inst > first)
 		pass->stitch->mismatches = 0;
 	pass->stitch->site = site;
+	pass->stitch->stitched_end = busy_until;
 	pass->next += inst - first;
+}
+
+static void leave_unstitched(struct pass *pass, size_t stop)
+{
+	struct kfdprof_att_cost *costs = pass->decoder->summary.unstitched;
+	int64_t busy_until = MAX(pass->stitch->stitched_end, pass->stitch->unstitched_end);
+	const struct kfdprof_att_inst *inst = current(pass);
+
+	for (; inst < &pass->wave->insts[stop]; inst++)
+		busy_until = charge(&costs[inst->category], inst, busy_until);
+	pass->stitch->unstitched_end = busy_until;
+	pass->unstitched += stop - pass->next;
+	pass->next = stop;
 }
 
 static void give_up(struct pass *pass)
@@ -87,16 +127,17 @@ static void retry_at(struct pass *pass, struct kp_site *site)
 static void deliver_stitched(struct pass *pass)
 {
 	kp_wave_deliver(pass->decoder, pass->wave, &pass->wave->insts[pass->delivered],
-			pass->next - pass->delivered);
+			pass->next - pass->delivered, pass->unstitched);
 	pass->delivered = pass->next;
+	pass->unstitched = 0;
 }
 
 /* Gives the expected instruction a record of its own, ahead of the current one. */
 static void insert(struct pass *pass, struct kfdprof_att_inst inst)
 {
-	inst.site = &pass->stitch->site->site;
+	assign(pass->stitch, &inst);
 	deliver_stitched(pass);
-	kp_wave_deliver(pass->decoder, pass->wave, &inst, 1);
+	kp_wave_deliver(pass->decoder, pass->wave, &inst, 1, 0);
 }
 
 static bool is_judged(const struct pass *pass, const struct kp_site *site)
@@ -289,7 +330,7 @@ static bool step(struct pass *pass)
 	const struct kfdprof_insn *insn;
 
 	if (inst->category == KFDPROF_ATT_CONTEXT) {
-		pass->next++;
+		leave_unstitched(pass, pass->next + 1);
 		return true;
 	}
 	if (!pass->stitch->site || inst->category == KFDPROF_ATT_UNFINISHED) {
@@ -325,7 +366,7 @@ static void land(struct pass *pass)
 
 	pass->stitch->phase = KP_STITCH_FOLLOWING;
 	if (inst->category == KFDPROF_ATT_CONTEXT) {
-		inst->site = &pass->stitch->site->site;
+		assign(pass->stitch, inst);
 		pass->next++;
 	} else {
 		accept(pass);
@@ -368,10 +409,10 @@ static bool advance(struct pass *pass, size_t stop)
 		break;
 	case KP_STITCH_LOST:
 		kp_wave_note(pass->decoder, pass->wave, KFDPROF_ATT_NO_CODE, current(pass)->time);
-		pass->next = stop;
+		leave_unstitched(pass, stop);
 		break;
 	case KP_STITCH_GIVEN_UP:
-		pass->next = stop;
+		leave_unstitched(pass, stop);
 		break;
 	}
 	return true;

@@ -51,11 +51,9 @@ bool kp_wave_open(struct kfdprof_decoder *decoder, struct kp_wave *wave, struct 
 		.mode = KP_WAVE_RUNNING,
 		.activity = KFDPROF_ATT_IDLE,
 		.has_timeline = decoder->opts.timelines,
-.activity_since = time,
-.timeline_end = time,
-		.stitched_end = time,
-		.latest_end = time,
-		.stitch.previous_end = time,
+		.activity_since = time,
+		.timeline_end = time,
+		.stitch = { .previous_end = time, .stitched_end = time, .unstitched_end = time },
 		.public = { .index = decoder->summary.waves++,
 			    .begin = time,
 			    .entry = entry,
@@ -80,62 +78,30 @@ void kp_wave_note(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 	wave->is.public.problems |= BIT(problem);
 }
 
-void kp_wave_rewind_timeline( struct kp_wave *wave,
-			     int64_t time)
+void kp_wave_rewind_timeline(struct kp_wave *wave, int64_t time)
 {
+	wave->is.activity_since = MAX(wave->is.activity_since, time);
 	kp_wave_update_timeline(wave);
 	kp_timeline_rewind(&wave->timeline, wave->is.timeline_end - time);
 	wave->is.timeline_end = wave->is.activity_since = time;
 }
 
-static size_t add_costs(struct kfdprof_decoder *decoder, struct kp_wave_state *wave,
-			const struct kfdprof_att_inst *insts, size_t count)
-{
-	int64_t stitched_end = wave->stitched_end, other_end = wave->latest_end;
-	size_t unstitched = 0;
-
-	for (const struct kfdprof_att_inst *inst = insts; inst < insts + count; inst++) {
-		struct kfdprof_att_cost *cost;
-		int64_t idle;
-
-		if (likely(inst->site)) {
-			cost = &((struct kp_site *)inst->site)->site.cost;
-			idle = inst->time - stitched_end;
-			stitched_end = MAX(stitched_end, kp_end_of(inst));
-		} else {
-			cost = &decoder->summary.unstitched[inst->category];
-			idle = inst->time - MAX(stitched_end, other_end);
-			other_end = MAX(other_end, kp_end_of(inst));
-			unstitched++;
-		}
-		cost->hits++;
-		cost->latency += inst->duration;
-		cost->stall += inst->stall;
-		cost->idle += MAX(idle, 0);
-	}
-	wave->stitched_end = stitched_end;
-	wave->latest_end = MAX(stitched_end, other_end);
-	return count - unstitched;
-}
-
 void kp_wave_deliver(struct kfdprof_decoder *decoder, struct kp_wave *wave,
-		     const struct kfdprof_att_inst *insts, size_t count)
+		     const struct kfdprof_att_inst *insts, size_t count, size_t unstitched)
 {
 	const struct kfdprof_decoder_opts *opts = &decoder->opts;
 	struct kfdprof_att_wave *public = &wave->is.public;
-	size_t stitched;
 
 	if (!count || decoder->err)
 		return;
 	if (!public->entry.code)
 		kp_program_locate(&decoder->program, &public->entry);
-	stitched = add_costs(decoder, &wave->is, insts, count);
 	if (opts->insts)
 		kp_decoder_fail(decoder, opts->insts(opts->user, public, insts, count));
 	if (opts->wait && !decoder->err)
 		kp_decoder_fail(decoder, kp_waits_follow(&wave->waits, opts, public, insts, count));
 	public->insts += count;
-	public->stitched += stitched;
+	public->stitched += count - unstitched;
 }
 
 static void discard(struct kp_wave *wave, size_t count)
@@ -177,8 +143,13 @@ void kp_wave_close(struct kfdprof_decoder *decoder, struct kp_wave *wave)
 
 	kp_stitch(decoder, wave, wave->count, true);
 	if (!wave->is.ended) {
+		const struct kp_stitch *stitch = &wave->is.stitch;
+
+		if (wave->count)
+			kp_wave_set_activity(wave, 0, kp_wave_last(wave)->time);
 		if (public->insts)
-			public->end = MAX(public->end, wave->is.latest_end + 4);
+			public->end = MAX(public->end,
+					  MAX(stitch->stitched_end, stitch->unstitched_end) + 4);
 		kp_wave_note(decoder, wave, KFDPROF_ATT_CUT_SHORT, MAX(public->end, public->begin));
 	}
 	if (!public->entry.code)

@@ -35,7 +35,9 @@ struct kp_stitch {
 	uint32_t mismatches;  /* in a row */
 	uint32_t early_waits; /* immediate tokens that were taken for other instructions */
 	uint64_t last_inferred;
-	int64_t previous_end; /* of the last record that has left the buffer */
+	int64_t previous_end;	/* of the last record that has left the buffer */
+	int64_t stitched_end;	/* the latest end of a record with a site */
+	int64_t unstitched_end; /* and of one without */
 };
 
 /* Cleared for each wave. */
@@ -43,16 +45,14 @@ struct kp_wave_state {
 	/* Bytes side by side, so that one comparison tells that nothing special is going on. */
 	uint8_t mode;	  /* enum kp_wave_mode */
 	uint8_t activity; /* enum kfdprof_att_state */
-	bool ended;
-	bool scaled;	/* gfx1250: the next instruction began a cycle earlier, with its scales */
-	bool replaying; /* gfx1250: an access faulted and has not yet issued again */
+	bool ended : 1;
+	bool scaled : 1; /* gfx1250: the next instruction began a cycle earlier, with its scales */
+	bool replaying : 1; /* gfx1250: an access faulted and has not yet issued again */
 	bool has_timeline;
-	int64_t activity_since; /* the wave's latest token; the timeline may lag behind it */
+	int64_t activity_since; /* the timeline may lag behind it */
 	int64_t timeline_end;
 	int64_t replayed_at;
-	uint64_t base;	      /* the number of the first record in the buffer */
-	int64_t stitched_end; /* the latest end of a delivered record with a site */
-	int64_t latest_end;   /* and of any */
+	uint64_t base; /* the number of the first record in the buffer */
 	struct kp_stitch stitch;
 	struct kfdprof_att_wave public;
 };
@@ -90,9 +90,9 @@ void kp_wave_set_pc(struct kfdprof_decoder *decoder, struct kp_wave *wave, uint6
 void kp_wave_note(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 		  enum kfdprof_att_problem problem, int64_t time);
 
-/* Adds finished records to the costs, and hands them to the user. */
+/* Hands finished records to the user, of which @unstitched have no site. */
 void kp_wave_deliver(struct kfdprof_decoder *decoder, struct kp_wave *wave,
-		     const struct kfdprof_att_inst *insts, size_t count);
+		     const struct kfdprof_att_inst *insts, size_t count, size_t unstitched);
 
 /*
  * Stitches and delivers up to @limit records, and returns how many. It stops short where a later
@@ -141,6 +141,7 @@ static inline void kp_wave_append(struct kfdprof_decoder *decoder, struct kp_wav
 	if (unlikely(wave->count == wave->capacity))
 		kp_wave_make_room(decoder, wave);
 	inst = &wave->insts[wave->count++];
+	__builtin_prefetch(inst + 4, 1);
 	inst->time = time;
 	inst->site = NULL;
 	inst->duration = kp_cycles(duration);

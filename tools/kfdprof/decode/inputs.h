@@ -4,7 +4,7 @@
 
 #include <kfdprof/decoder.h>
 
-#include "tools/kfdprof/decode/memory.h"
+#include "tools/shared/memory.h"
 
 #define UNNUMBERED (-1)
 
