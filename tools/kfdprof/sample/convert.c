@@ -125,7 +125,8 @@ static bool read_records(struct conversion *conversion, const char *path)
 	}
 	while (fread(&header, sizeof(header), 1, spool) &&
 	       header.size <= (uint64_t)status.st_size) {
-		reserve_or_exit(bytes, capacity, header.size + 1);
+		if (array_reserve(bytes, capacity, header.size + 1))
+			or_exit(NULL);
 		if (fread(bytes, 1, header.size, spool) != header.size)
 			break;
 		if (!add_record(conversion, &header, bytes)) {

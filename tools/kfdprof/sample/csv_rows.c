@@ -35,9 +35,8 @@ static char *format_site(const struct site *site)
 	auto_free char *comment = NULL;
 	struct csv cells = { .fd = -1 };
 
-	if (site->source.file &&
-	    asprintf(&comment, "%s:%" PRIu32, site->source.file, site->source.line) < 0)
-		or_exit(NULL);
+	if (site->source.file)
+		comment = format_or_exit("%s:%" PRIu32, site->source.file, site->source.line);
 	csv_text(&cells, site->text);
 	csv_text(&cells, comment ?: "");
 	csv_append(&cells, "", 1);

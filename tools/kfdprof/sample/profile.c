@@ -1,18 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kfdprof/sample/profile.h"
 
-#include <err.h>
 #include <search.h>
 
 #define WORD 4
 #define MAX_CODE_WORDS BIT(30)
-
-void *or_exit(void *allocated)
-{
-	if (!allocated)
-		errx(EXIT_FAILURE, "out of memory");
-	return allocated;
-}
 
 static uint32_t target_of(const struct program *program)
 {
@@ -22,9 +14,9 @@ static uint32_t target_of(const struct program *program)
 /* The first program of a target owns its disassembler. */
 static const struct program *first_of_target(const struct profile *profile, uint32_t target)
 {
-	for (size_t i = 0; i < profile->program_count; i++)
-		if (target_of(profile->programs[i]) == target)
-			return profile->programs[i];
+	for (size_t i = 0; i < profile->programs.count; i++)
+		if (target_of(profile->programs.items[i]) == target)
+			return profile->programs.items[i];
 	return NULL;
 }
 
@@ -40,13 +32,13 @@ static void free_kernel(void *node)
 
 void profile_release(struct profile *profile)
 {
-	for (size_t i = 0; i < profile->site_count; i++) {
-		free(profile->sites[i].text);
-		free(profile->sites[i].csv);
-		free(profile->sites[i].json);
+	for (size_t i = 0; i < profile->sites.count; i++) {
+		free(profile->sites.items[i].text);
+		free(profile->sites.items[i].csv);
+		free(profile->sites.items[i].json);
 	}
-	for (; profile->program_count; profile->program_count--) {
-		struct program *program = profile->programs[profile->program_count - 1];
+	for (; profile->programs.count; profile->programs.count--) {
+		struct program *program = profile->programs.items[profile->programs.count - 1];
 
 		if (first_of_target(profile, target_of(program)) == program)
 			kfdprof_disasm_destroy(program->disasm);
@@ -55,9 +47,9 @@ void profile_release(struct profile *profile)
 		free(program);
 	}
 	tdestroy(profile->kernel_tree, free_kernel);
-	free(profile->kernels);
-	free(profile->sites);
-	free(profile->programs);
+	free(profile->kernels.items);
+	free(profile->sites.items);
+	free(profile->programs.items);
 }
 
 static struct kfdprof_disasm *disasm_for(struct profile *profile, uint32_t target)
@@ -90,8 +82,7 @@ static struct program *add_program(struct profile *profile, struct kfdprof_code 
 			MIN((last->address + last->size - program->first) / WORD, MAX_CODE_WORDS);
 	}
 	program->sites = or_exit(calloc(program->words + 1, sizeof(*program->sites)));
-	reserve_or_exit(profile->programs, profile->program_capacity, profile->program_count + 1);
-	return profile->programs[profile->program_count++] = program;
+	return *list_add(&profile->programs) = program;
 }
 
 struct program *profile_program(struct profile *profile, const void *image, size_t size,
@@ -99,12 +90,12 @@ struct program *profile_program(struct profile *profile, const void *image, size
 {
 	struct kfdprof_code *code;
 
-	for (size_t i = 0; i < profile->program_count; i++) {
+	for (size_t i = 0; i < profile->programs.count; i++) {
 		const struct kfdprof_code_info *info =
-			kfdprof_code_info(profile->programs[i]->code);
+			kfdprof_code_info(profile->programs.items[i]->code);
 
 		if (info->image_size == size && memcmp(info->image, image, size) == 0)
-			return profile->programs[i];
+			return profile->programs.items[i];
 	}
 	return kfdprof_code_from_memory(image, size, &code, error) ? NULL
 								   : add_program(profile, code);
@@ -133,8 +124,7 @@ struct kernel *profile_kernel(struct profile *profile, const char *symbol)
 	kernel->selected =
 		matches(profile->filter, symbol) || matches(profile->filter, kernel->name);
 	or_exit(tsearch(kernel, &profile->kernel_tree, by_symbol));
-	reserve_or_exit(profile->kernels, profile->kernel_capacity, profile->kernel_count + 1);
-	return profile->kernels[profile->kernel_count++] = kernel;
+	return *list_add(&profile->kernels) = kernel;
 }
 
 static bool add_site(struct profile *profile, const struct program *program, uint64_t address)
@@ -150,8 +140,7 @@ static bool add_site(struct profile *profile, const struct program *program, uin
 	kfdprof_disasm_text(program->disasm, bytes, size, text);
 	site.text = or_exit(strdup(text));
 	kfdprof_code_line(program->code, address, &site.source);
-	reserve_or_exit(profile->sites, profile->site_capacity, profile->site_count + 1);
-	profile->sites[profile->site_count++] = site;
+	*list_add(&profile->sites) = site;
 	return true;
 }
 
@@ -164,9 +153,9 @@ struct site *profile_site(struct profile *profile, struct program *program, uint
 	if (unlikely(!program->sites[word])) {
 		if (!add_site(profile, program, address))
 			return NULL;
-		program->sites[word] = profile->site_count;
+		program->sites[word] = profile->sites.count;
 	}
-	return &profile->sites[program->sites[word] - 1];
+	return &profile->sites.items[program->sites[word] - 1];
 }
 
 static void tally_add(struct tally *tally, const struct kfdprof_sample *sample)

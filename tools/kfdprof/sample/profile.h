@@ -11,7 +11,7 @@
 #include <kfdprof/disasm.h>
 #include <kfdprof/sample.h>
 
-#include "common/util.h"
+#include "tools/kfdprof/decode/memory.h"
 
 struct tally {
 	uint64_t samples;
@@ -53,13 +53,10 @@ struct profile {
 	uint64_t filtered_out;
 	uint32_t textless_target; /* one for which there is no disassembler, or 0 */
 
-	struct kernel **kernels;
-	size_t kernel_count, kernel_capacity;
+	list_of(struct kernel *) kernels;
 	void *kernel_tree;
-	struct site *sites;
-	size_t site_count, site_capacity;
-	struct program **programs;
-	size_t program_count, program_capacity;
+	list_of(struct site) sites;
+	list_of(struct program *) programs;
 };
 
 void profile_release(struct profile *profile);
@@ -77,9 +74,3 @@ void profile_count(struct profile *profile, const struct kfdprof_sample *sample,
 		   struct kernel *kernel, struct site *site);
 
 void tally_merge(struct tally *sum, const struct tally *part);
-
-/* Passes on the result of an allocation. */
-void *or_exit(void *allocated);
-
-#define reserve_or_exit(array, capacity, count) \
-	((void)(array_reserve(array, capacity, count) && or_exit(NULL)))

@@ -13,11 +13,6 @@ static double percent(uint64_t part, uint64_t whole)
 	return 100.0 * (double)part / (double)whole;
 }
 
-static int hottest_first(uint64_t a, uint64_t b)
-{
-	return (a < b) - (a > b);
-}
-
 static void add_share(struct table *table, const struct profile *profile, uint64_t samples)
 {
 	table_cell(table, "%.1f%%", percent(samples, profile->tally.samples));
@@ -71,21 +66,21 @@ static int kernels_by_heat(const void *a, const void *b)
 {
 	const struct kernel *left = *(struct kernel *const *)a, *right = *(struct kernel *const *)b;
 
-	return hottest_first(left->tally.samples, right->tally.samples)
+	return compare_values(right->tally.samples, left->tally.samples)
 		       ?: strcmp(left->name, right->name);
 }
 
 static void print_kernels(struct profile *profile, size_t rows)
 {
 	struct table table = { .layout = "rrnl" };
-	size_t count = profile->kernel_count;
+	size_t count = profile->kernels.count;
 
-	qsort(profile->kernels, count, sizeof(struct kernel *), kernels_by_heat);
-	while (!profile->kernels[count - 1]->tally.samples)
+	list_sort(&profile->kernels, kernels_by_heat);
+	while (!profile->kernels.items[count - 1]->tally.samples)
 		count--;
 	add_headings(&table, profile, "Kernel");
 	for (size_t i = 0; i < MIN(count, rows); i++) {
-		const struct kernel *kernel = profile->kernels[i];
+		const struct kernel *kernel = profile->kernels.items[i];
 
 		add_share(&table, profile, kernel->tally.samples);
 		table_cell(&table, "%s", *kernel->name ? kernel->name : "(unknown)");
@@ -98,8 +93,8 @@ static int sites_by_heat(const void *a, const void *b)
 {
 	const struct site *left = a, *right = b;
 
-	return hottest_first(left->tally.samples, right->tally.samples)
-		       ?: hottest_first(right->address, left->address);
+	return compare_values(right->tally.samples, left->tally.samples)
+		       ?: compare_values(left->address, right->address);
 }
 
 /* The parameters of a C++ name are left out here: the table of kernels has them. */
@@ -120,17 +115,17 @@ static void print_instructions(struct profile *profile, size_t rows)
 {
 	struct table table = { .layout = "rrlll" };
 
-	qsort(profile->sites, profile->site_count, sizeof(*profile->sites), sites_by_heat);
+	list_sort(&profile->sites, sites_by_heat);
 	add_headings(&table, profile, "Location,Instruction");
-	for (size_t i = 0; i < MIN(profile->site_count, rows); i++) {
-		const struct site *site = &profile->sites[i];
+	for (size_t i = 0; i < MIN(profile->sites.count, rows); i++) {
+		const struct site *site = &profile->sites.items[i];
 
 		add_share(&table, profile, site->tally.samples);
 		add_location(&table, site);
 		table_cell(&table, "%s", site->text);
 		add_stalls(&table, profile, site->tally);
 	}
-	finish_table(&table, rows, profile->site_count);
+	finish_table(&table, rows, profile->sites.count);
 }
 
 static int sites_by_line(const void *a, const void *b)
@@ -138,7 +133,7 @@ static int sites_by_line(const void *a, const void *b)
 	const struct site *left = a, *right = b;
 
 	return strcmp(left->source.file ?: "", right->source.file ?: "")
-		       ?: hottest_first(right->source.line, left->source.line);
+		       ?: compare_values(left->source.line, right->source.line);
 }
 
 /* Fills @lines with one site for each source line, and returns how many there are. */
@@ -146,9 +141,8 @@ static size_t merge_lines(struct profile *profile, struct site *lines)
 {
 	size_t count = 0;
 
-	qsort(profile->sites, profile->site_count, sizeof(*profile->sites), sites_by_line);
-	for (const struct site *site = profile->sites; site < profile->sites + profile->site_count;
-	     site++) {
+	list_sort(&profile->sites, sites_by_line);
+	list_for_each(site, &profile->sites) {
 		if (count && sites_by_line(site, &lines[count - 1]) == 0)
 			tally_merge(&lines[count - 1].tally, &site->tally);
 		else if (site->source.file)
@@ -159,7 +153,7 @@ static size_t merge_lines(struct profile *profile, struct site *lines)
 
 static void print_lines(struct profile *profile, size_t rows)
 {
-	auto_free struct site *lines = or_exit(calloc(profile->site_count, sizeof(*lines)));
+	auto_free struct site *lines = or_exit(calloc(profile->sites.count, sizeof(*lines)));
 	size_t count = merge_lines(profile, lines);
 	struct table table = { .layout = "rrll" };
 
@@ -199,7 +193,7 @@ void print_report(struct profile *profile, size_t rows)
 	if (!profile->tally.samples)
 		return;
 	print_kernels(profile, rows);
-	if (profile->site_count) {
+	if (profile->sites.count) {
 		print_instructions(profile, rows);
 		print_lines(profile, rows);
 	}
