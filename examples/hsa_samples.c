@@ -43,7 +43,8 @@ void OnUnload(void)
 
 bool OnLoad(void *api_table, uint64_t version, uint64_t failed_count, const char *const *failed)
 {
-	const struct kfdprof_hsa_sample_opts opts = { .size = sizeof(opts), .samples = count_samples };
+	const struct kfdprof_hsa_sample_opts opts = { .size = sizeof(opts),
+						      .samples = count_samples };
 	struct kfdprof_error error;
 
 	(void)version, (void)failed_count, (void)failed;

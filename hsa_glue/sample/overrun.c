@@ -44,7 +44,8 @@ int kh_plug_holes(const struct kfdprof_hsa_agent *agent, size_t buffer_size, str
 	hsa_amd_memory_pool_t pool = { 0 };
 
 	plugs->count = 0;
-	rocr.hsa_amd_agent_iterate_memory_pools((hsa_agent_t){ agent->handle }, find_fine_grained, &pool);
+	rocr.hsa_amd_agent_iterate_memory_pools((hsa_agent_t){ agent->handle }, find_fine_grained,
+						&pool);
 	if (!pool.handle) /* then the application has nothing there either */
 		return 0;
 	while (plugs->count < KH_OVERRUN_MAX_PLUGS &&
@@ -56,8 +57,9 @@ int kh_plug_holes(const struct kfdprof_hsa_agent *agent, size_t buffer_size, str
 		}
 	}
 	kh_unplug_holes(plugs);
-	return failure(error, -ELIBBAD,
-		       "this ROCr writes past its sample buffer, and there is no free memory to let it: unset HSA_DISABLE_FRAGMENT_ALLOCATOR, or use ROCm 7.0 or later");
+	return failure(
+		error, -ELIBBAD,
+		"this ROCr writes past its sample buffer, and there is no free memory to let it: unset HSA_DISABLE_FRAGMENT_ALLOCATOR, or use ROCm 7.0 or later");
 }
 
 void kh_unplug_holes(struct kh_plugs *plugs)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The sampling context, and the thread that empties its GPUs' buffers. */
-#include <signal.h>
 #include <stdatomic.h>
 
 #include <kfdprof/claim.h>
@@ -14,7 +13,7 @@
 
 #define BATCH_SAMPLES 2048
 #define MAX_BUFFER_SIZE ((size_t)512 << 20) /* ROCr gives each half no more than 256 MiB */
-#define HEADROOM 4 /* flushes in the time that a buffer takes to fill */
+#define HEADROOM 4			    /* flushes in the time that a buffer takes to fill */
 #define SHORTEST_PAUSE_NS (NS_PER_MS / 10)
 #define LONGEST_PAUSE_NS (10 * NS_PER_MS)
 
@@ -89,7 +88,8 @@ static uint64_t collect_in_passing(struct sampling *sampling, struct kh_source *
 	/* Closing tries once more, and reports. */
 	if (collect(sampling, source, NULL))
 		close_source(sampling, source);
-	return session->sampler ? MIN(session->fill_ns / HEADROOM, LONGEST_PAUSE_NS) : LONGEST_PAUSE_NS;
+	return session->sampler ? MIN(session->fill_ns / HEADROOM, LONGEST_PAUSE_NS)
+				: LONGEST_PAUSE_NS;
 }
 
 static bool pause_collector(struct sampling *sampling, uint64_t deadline)
@@ -117,7 +117,8 @@ static void *run_collector(void *data)
 	do {
 		start = monotonic_ns();
 		pause = LONGEST_PAUSE_NS;
-		for_each_gpu(gpu, sampling) {
+		for_each_gpu(gpu, sampling)
+		{
 			uint64_t allowed = collect_in_passing(sampling, &gpu->source);
 
 			pause = MIN(pause, allowed);
@@ -129,15 +130,11 @@ static void *run_collector(void *data)
 
 static int start_collector(struct sampling *sampling, struct kfdprof_error *error)
 {
-	sigset_t all, old;
-	int code;
+	int err;
 
 	sampling->stopping = false;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
-	code = pthread_create(&sampling->collector, NULL, run_collector, sampling);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return code ? failure(error, -code, "cannot start a thread: %s", strerror(code)) : 0;
+	err = kh_start_thread(&sampling->collector, run_collector, sampling);
+	return err ? failure(error, err, "cannot start a thread: %s", strerror(-err)) : 0;
 }
 
 static int open_source(struct sampling *sampling, struct kh_source *source,

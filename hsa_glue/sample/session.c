@@ -92,8 +92,8 @@ static int adopt(struct kh_session *session, const struct kfdprof_hsa_agent *age
 		 size_t size, struct kfdprof_error *error)
 {
 	hsa_status_t status = session->calls->create_from_id(
-		kfdprof_sampler_trace_id(session->sampler), (hsa_agent_t){ agent->handle }, stochastic,
-		stochastic ? KFDPROF_SAMPLE_CYCLES : KFDPROF_SAMPLE_MICROSECONDS,
+		kfdprof_sampler_trace_id(session->sampler), (hsa_agent_t){ agent->handle },
+		stochastic, stochastic ? KFDPROF_SAMPLE_CYCLES : KFDPROF_SAMPLE_MICROSECONDS,
 		kfdprof_sampler_interval(session->sampler), UNUSED_LATENCY, size, take_records,
 		session, &session->handle);
 
@@ -109,7 +109,8 @@ static int make_buffer(struct kh_session *session, const struct kfdprof_hsa_agen
 		       const struct kfdprof_hsa_sample_opts *opts, struct kfdprof_error *error)
 {
 	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(agent->gpu);
-	size_t size = ROUND_UP(opts->buffer_size ?: kfdprof_sample_buffer_size(info->target), BUFFER_UNIT);
+	size_t size = ROUND_UP(opts->buffer_size ?: kfdprof_sample_buffer_size(info->target),
+			       BUFFER_UNIT);
 	bool stochastic = opts->method == KFDPROF_SAMPLE_STOCHASTIC;
 	uint64_t interval = kfdprof_sampler_interval(session->sampler);
 	uint64_t tick_ns = stochastic ? interval / FASTEST_CLOCK_GHZ : interval * 1000;
@@ -150,7 +151,8 @@ int kh_session_open(struct kh_session *session, const struct kfdprof_hsa_agent *
 	err = kfdprof_sampler_create(agent->gpu, &sampler_opts, &session->sampler, error);
 	if (err)
 		return err;
-	err = check_runtime(session->calls, agent, error) ?: make_buffer(session, agent, opts, error);
+	err = check_runtime(session->calls, agent, error)
+		      ?: make_buffer(session, agent, opts, error);
 	if (err) {
 		release_sampler(session);
 		return err;

@@ -31,7 +31,7 @@ struct kfdprof_hsa_sample_opts {
 	size_t size; /* sizeof(*opts) */
 	/* In the method's unit. 0 shares the interval in use, or else picks a safe one. */
 	uint64_t interval;
-	size_t buffer_size;		   /* for each GPU, 0 suits it. ROCr 6 gets 496 KiB at most. */
+	size_t buffer_size; /* for each GPU, 0 suits it. ROCr 6 gets 496 KiB at most. */
 	enum kfdprof_sample_method method; /* 0 picks host trap */
 	bool force_firmware;		   /* sample even on firmware that is too old */
 	/*

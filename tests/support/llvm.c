@@ -63,12 +63,14 @@ static size_t check_range(uint32_t target, const struct kfdprof_code_range *rang
 	size_t count = 0;
 
 	for (size_t at = 0; at < range->size; at += insn.size) {
-		struct llvm_insn llvm = llvm_disassemble(target, range->bytes + at, range->size - at);
+		struct llvm_insn llvm =
+			llvm_disassemble(target, range->bytes + at, range->size - at);
 
-		assert_int_equal(kfdprof_insn_decode(target, range->bytes + at, range->size - at, &insn), 0);
+		assert_int_equal(
+			kfdprof_insn_decode(target, range->bytes + at, range->size - at, &insn), 0);
 		if (insn.size != llvm.size)
-			fail_msg("at %#zx we have %d bytes, LLVM %zu: %s", (size_t)range->address + at,
-				 insn.size, llvm.size, llvm.text);
+			fail_msg("at %#zx we have %d bytes, LLVM %zu: %s",
+				 (size_t)range->address + at, insn.size, llvm.size, llvm.text);
 		count++;
 	}
 	return count;
@@ -96,7 +98,7 @@ const char *llvm_build(const char *processor, const char *flags, const char *sou
 
 	write_text_file(text_of("%s/kernel.src", folder), source);
 	built = run_shell(
-		"cd %s && clang-22 -target amdgcn-amd-amdhsa -mcpu=%s -nogpulib %s kernel.src -o code.hsaco",
+		"cd %s && env -u LD_PRELOAD clang-22 -target amdgcn-amd-amdhsa -mcpu=%s -nogpulib %s kernel.src -o code.hsaco",
 		folder, processor, flags);
 	assert_exit(built, 0);
 	return text_of("%s/code.hsaco", folder);

@@ -13,7 +13,8 @@ struct llvm_insn {
 /* LLVM alone decides how many of the @size bytes belong to the instruction. */
 struct llvm_insn llvm_disassemble(uint32_t target, const void *bytes, size_t size);
 
-/* Walks all the code of a file, asserting that each length is LLVM's. Returns how many there are. */
+/* Walks all the code of a file, asserting that each length is LLVM's. Returns how many there are.
+ */
 size_t assert_lengths_agree(const char *path);
 
 /* Compiles and links @source, and returns the code object's path. @flags names the language. */

@@ -28,7 +28,8 @@ static bool note_dispatch(void *user unused_arg, const struct kfdprof_hsa_dispat
 {
 	const struct kfdprof_hsa_code_object *code = dispatch->kernel->code_object;
 
-	seen.dispatches[dispatch->id % DISPATCHES].entry = dispatch->kernel->entry - code->load_delta;
+	seen.dispatches[dispatch->id % DISPATCHES].entry =
+		dispatch->kernel->entry - code->load_delta;
 	seen.dispatches[dispatch->id % DISPATCHES].code_id = code->id;
 	return true;
 }
@@ -36,11 +37,13 @@ static bool note_dispatch(void *user unused_arg, const struct kfdprof_hsa_dispat
 /* All samples are scripted to fall in the first words of a kernel. */
 static void note_samples(void *user unused_arg, const struct kfdprof_hsa_sample_batch *batch)
 {
-	for (const struct kfdprof_sample *s = batch->samples; s < batch->samples + batch->count; s++) {
+	for (const struct kfdprof_sample *s = batch->samples; s < batch->samples + batch->count;
+	     s++) {
 		__auto_type dispatch = &seen.dispatches[s->dispatch_id % DISPATCHES];
 		uint64_t word = (s->offset - dispatch->entry) / 4;
 
-		if (!s->dispatch_id || s->code_id != dispatch->code_id || word >= ARRAY_SIZE(seen.by_word))
+		if (!s->dispatch_id || s->code_id != dispatch->code_id ||
+		    word >= ARRAY_SIZE(seen.by_word))
 			seen.misplaced++;
 		else
 			seen.by_word[word]++;
@@ -132,16 +135,21 @@ TEST(host_trap_recovers_the_weights)
 
 TEST(stochastic_recovers_the_stalls_or_is_refused)
 {
-	const struct kfdprof_hsa_sample_opts opts = { sizeof(opts), .method = KFDPROF_SAMPLE_STOCHASTIC };
+	const struct kfdprof_hsa_sample_opts opts = { sizeof(opts),
+						      .method = KFDPROF_SAMPLE_STOCHASTIC };
 	struct kfdprof_hsa_context *context;
 
 	if (rocr_version() < ROCR_OF_ROCM_7_0) {
-		assert_int_equal(kfdprof_hsa_sample_create(hsa, NULL, &opts, &context, &error), -ELIBBAD);
-		assert_contains(error.message, rocr_version() < ROCR_OF_ROCM_6_3 ? "no PC sampling" : "no stochastic samples");
+		assert_int_equal(kfdprof_hsa_sample_create(hsa, NULL, &opts, &context, &error),
+				 -ELIBBAD);
+		assert_contains(error.message, rocr_version() < ROCR_OF_ROCM_6_3
+						       ? "no PC sampling"
+						       : "no stochastic samples");
 		return;
 	}
-	context = started(new_sampler(WEIGHTS "; invalid 20; stall * none 2; stall * waitcnt 7; stall * barrier 1",
-				      .interval = INTERVAL_CYCLES, .method = opts.method));
+	context = started(new_sampler(
+		WEIGHTS "; invalid 20; stall * none 2; stall * waitcnt 7; stall * barrier 1",
+		.interval = INTERVAL_CYCLES, .method = opts.method));
 	run_on_new_queue(0, 1, 30 * NS_PER_MS);
 	kfdprof_hsa_context_destroy(context);
 	assert_true(seen.samples > 10000 && seen.invalid > 2000);
@@ -161,13 +169,14 @@ static bool reload(struct gpu *gpu)
 	check(hsa_executable_destroy(gpu->executable));
 	check(hsa_executable_create_alt(HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT,
 					NULL, &gpu->executable));
-	check(hsa_executable_load_agent_code_object(gpu->executable, gpu->agent, gpu->reader, NULL, NULL));
+	check(hsa_executable_load_agent_code_object(gpu->executable, gpu->agent, gpu->reader, NULL,
+						    NULL));
 	check(hsa_executable_freeze(gpu->executable, NULL));
 	for (unsigned int i = 0; i < app.kernel_count; i++) {
-		check(hsa_executable_get_symbol_by_name(gpu->executable, text_of("%s.kd", app.kernels[i]),
-							&gpu->agent, &symbol));
-		check(hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
-						     &gpu->kernels[i].object));
+		check(hsa_executable_get_symbol_by_name(
+			gpu->executable, text_of("%s.kd", app.kernels[i]), &gpu->agent, &symbol));
+		check(hsa_executable_symbol_get_info(
+			symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &gpu->kernels[i].object));
 	}
 	return gpu->kernels[0].object == before;
 }
@@ -214,7 +223,9 @@ static struct kfdprof_hsa_sample_status status_of(struct kfdprof_hsa_context *co
 {
 	struct kfdprof_hsa_sample_status status;
 
-	assert_ok(kfdprof_hsa_sample_status(context, kfdprof_hsa_agent_at(hsa, gpu), &status, &error), error);
+	assert_ok(
+		kfdprof_hsa_sample_status(context, kfdprof_hsa_agent_at(hsa, gpu), &status, &error),
+		error);
 	return status;
 }
 
@@ -235,7 +246,8 @@ TEST(several_gpus_stop_and_start_again)
 			assert_int_equal(seen.samples, round * 5 * BUSY_CUS);
 		}
 		kfdprof_hsa_context_stop(context);
-		assert_int_equal(fake_state(0).host_trap.handles + fake_state(1).host_trap.handles, 0);
+		assert_int_equal(fake_state(0).host_trap.handles + fake_state(1).host_trap.handles,
+				 0);
 		run_on_new_queue(0, 1, 2 * NS_PER_MS);
 		assert_int_equal(seen.by_gpu[0], round * 2 * BUSY_CUS);
 		assert_int_equal(status_of(context, 1).totals.decoded, round * 3 * BUSY_CUS);
@@ -269,7 +281,9 @@ TEST(a_failed_start_leaves_nothing_behind)
 	struct kfdprof_sampler *other;
 
 	need_rocr(ROCR_OF_ROCM_6_3);
-	assert_ok(kfdprof_sampler_create(kfdprof_hsa_agent_at(hsa, 1)->gpu, &other_opts, &other, &error), error);
+	assert_ok(kfdprof_sampler_create(kfdprof_hsa_agent_at(hsa, 1)->gpu, &other_opts, &other,
+					 &error),
+		  error);
 	context = new_sampler(WEIGHTS, .interval = 700);
 	assert_int_equal(kfdprof_hsa_context_start(context, &error), -EEXIST);
 	assert_contains(error.message, "every 500 microseconds");
@@ -289,7 +303,9 @@ TEST(bad_options_are_refused)
 	struct kfdprof_hsa_context *context = new_context(1, 0);
 	struct kfdprof_hsa_sample_status status;
 
-	assert_int_equal(kfdprof_hsa_sample_status(context, kfdprof_hsa_agent_at(hsa, 0), &status, NULL), -EINVAL);
+	assert_int_equal(
+		kfdprof_hsa_sample_status(context, kfdprof_hsa_agent_at(hsa, 0), &status, NULL),
+		-EINVAL);
 	kfdprof_hsa_context_destroy(context);
 	assert_int_equal(kfdprof_hsa_sample_create(hsa, &filter, NULL, &context, NULL), -EINVAL);
 	assert_int_equal(kfdprof_hsa_sample_create(hsa, NULL, &huge, &context, NULL), -EINVAL);
@@ -299,7 +315,8 @@ TEST(bad_options_are_refused)
 int main(void)
 {
 	const struct fakekfd_opts machine = { sizeof(machine), .gpus = GPUS,
-					      .machine = rocr_knows("mi300x") ? "mi300x" : "mi210" };
+					      .machine =
+						      rocr_knows("mi300x") ? "mi300x" : "mi210" };
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(host_trap_recovers_the_weights),
 		cmocka_unit_test(stochastic_recovers_the_stalls_or_is_refused),

@@ -17,7 +17,8 @@ static size_t check_with_text(const char *path)
 	info = kfdprof_code_info(code);
 	text = info->ranges;
 	for (size_t at = 0; at < text->size; at += ours.size) {
-		struct llvm_insn llvm = llvm_disassemble(info->target, text->bytes + at, text->size - at);
+		struct llvm_insn llvm =
+			llvm_disassemble(info->target, text->bytes + at, text->size - at);
 
 		theirs = expect_from_text(info->target, &llvm);
 		assert_int_equal(kfdprof_code_insn(code, text->address + at, &ours), 0);
@@ -39,19 +40,24 @@ TEST(gfx1250_assembly)
 TEST(cache_controls_and_scaled_matrices)
 {
 	static const char *const programs[][2] = {
-		{ "gfx950", "v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[4:11], v[12:19], v[20:23], v24, v25\n"
-			    "v_mfma_ld_scale_b32 v0, v1\nv_mfma_f32_4x4x1_16b_f32 a[0:3], v0, v1, a[0:3]\n"
-			    "buffer_wbl2 sc1\nbuffer_inv sc0 sc1\nglobal_load_lds_dwordx4 v[2:3], off\n" },
+		{ "gfx950",
+		  "v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[4:11], v[12:19], v[20:23], v24, v25\n"
+		  "v_mfma_ld_scale_b32 v0, v1\nv_mfma_f32_4x4x1_16b_f32 a[0:3], v0, v1, a[0:3]\n"
+		  "buffer_wbl2 sc1\nbuffer_inv sc0 sc1\nglobal_load_lds_dwordx4 v[2:3], off\n" },
 		{ "gfx900", "buffer_store_lds_dword s[4:7], s8 lds\nexp mrt0 v0, v0, v0, v0\n" },
-		{ "gfx1030", "s_waitcnt_vscnt null, 5\nbuffer_gl0_inv\n"
-			     "image_sample v[0:3], [v4, v6, v8], s[0:7], s[8:11] dmask:0xf dim:SQ_RSRC_IMG_3D\n" },
-		{ "gfx1100", "s_waitcnt_vscnt null, 5\nlds_param_load v1, attr0.x\ns_sendmsg_rtn_b32 s0, 128\n" },
-		{ "gfx1200", "global_inv\nglobal_wb\nglobal_wbinv\nds_param_load v1, attr0.x\n"
-			     "global_atomic_ordered_add_b64 v0, v[2:3], s[0:1]\ns_waitcnt vmcnt(3)\n" },
+		{ "gfx1030",
+		  "s_waitcnt_vscnt null, 5\nbuffer_gl0_inv\n"
+		  "image_sample v[0:3], [v4, v6, v8], s[0:7], s[8:11] dmask:0xf dim:SQ_RSRC_IMG_3D\n" },
+		{ "gfx1100",
+		  "s_waitcnt_vscnt null, 5\nlds_param_load v1, attr0.x\ns_sendmsg_rtn_b32 s0, 128\n" },
+		{ "gfx1200",
+		  "global_inv\nglobal_wb\nglobal_wbinv\nds_param_load v1, attr0.x\n"
+		  "global_atomic_ordered_add_b64 v0, v[2:3], s[0:1]\ns_waitcnt vmcnt(3)\n" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
-		assert_true(check_with_text(llvm_build(programs[i][0], "-x assembler", programs[i][1])) > 1);
+		assert_true(check_with_text(llvm_build(programs[i][0], "-x assembler",
+						       programs[i][1])) > 1);
 }
 
 TEST(compiled_kernels)

@@ -31,7 +31,7 @@ TEST(kernels_and_their_descriptors)
 {
 	struct kfdprof_code *code = open_code(kernels_path("gfx1250"));
 	const struct kfdprof_symbol *saxpy = symbol_named(code, "saxpy");
-	struct outcome nm = run_shell("llvm-nm-22 %s", kernels_path("gfx1250"));
+	struct outcome nm = run_shell("env -u LD_PRELOAD llvm-nm-22 %s", kernels_path("gfx1250"));
 	struct kfdprof_insn insn;
 
 	assert_int_equal(kfdprof_code_info(code)->target, 120500);
@@ -50,8 +50,9 @@ static void compare_lines(const char *path)
 {
 	struct kfdprof_code *code = open_code(path);
 	const struct kfdprof_code_range *text = kfdprof_code_info(code)->ranges;
-	struct outcome theirs = run_shell("seq %zu 4 %zu | xargs printf '0x%%x\\n' | llvm-addr2line-22 -e %s",
-					  (size_t)text->address, (size_t)text->address + text->size - 1, path);
+	struct outcome theirs = run_shell(
+		"seq %zu 4 %zu | xargs printf '0x%%x\\n' | env -u LD_PRELOAD llvm-addr2line-22 -e %s",
+		(size_t)text->address, (size_t)text->address + text->size - 1, path);
 	size_t known = 0;
 
 	for (uint64_t at = text->address; at < text->address + text->size; at += 4) {
@@ -60,7 +61,8 @@ static void compare_lines(const char *path)
 		int err = kfdprof_code_line(code, at, &line);
 
 		assert_non_null(expected);
-		assert_int_equal(err ? 0 : line.line, strtoul(strrchr(expected, ':') + 1, NULL, 10));
+		assert_int_equal(err ? 0 : line.line,
+				 strtoul(strrchr(expected, ':') + 1, NULL, 10));
 		if (!err)
 			assert_memory_equal(line.file, expected, strlen(line.file));
 		known += !err;
@@ -89,7 +91,8 @@ TEST(labels_without_sizes_and_no_lines)
 	assert_int_equal(kfdprof_code_info(code)->symbol_count, 2);
 	assert_int_equal(symbol_named(code, "first")->size, 8);
 	assert_int_equal(symbol_named(code, "second")->size, 4);
-	assert_int_equal(kfdprof_code_line(code, symbol_named(code, "first")->address, &line), -ENOENT);
+	assert_int_equal(kfdprof_code_line(code, symbol_named(code, "first")->address, &line),
+			 -ENOENT);
 	kfdprof_code_close(code);
 }
 
@@ -102,7 +105,8 @@ TEST(without_sections_the_segments_give_the_code)
 
 	header->e_shoff = header->e_shnum = header->e_shstrndx = 0;
 	assert_ok(kfdprof_code_from_memory(header, size, &bare, &error), error);
-	assert_memory_equal(kfdprof_code_bytes(bare, entry, &left), kfdprof_code_bytes(whole, entry, &left), 64);
+	assert_memory_equal(kfdprof_code_bytes(bare, entry, &left),
+			    kfdprof_code_bytes(whole, entry, &left), 64);
 	assert_null(kfdprof_code_symbol(bare, entry));
 	assert_int_equal(kfdprof_code_info(bare)->load_size, kfdprof_code_info(whole)->load_size);
 	kfdprof_code_close(bare);
@@ -191,7 +195,8 @@ TEST(names_are_demangled)
 		{ "i", "i" },
 		{ "_Zbroken", "_Zbroken" },
 		{ "_Z5scalePfPKffj.kd", "scale(float*, float const*, float, unsigned int)" },
-		{ "_Z4gemmIDF16_EvPKT_PDF16bS3_", "void gemm<_Float16>(_Float16 const*, __bf16*, __bf16*)" },
+		{ "_Z4gemmIDF16_EvPKT_PDF16bS3_",
+		  "void gemm<_Float16>(_Float16 const*, __bf16*, __bf16*)" },
 		{ "_Z8getDF16_v", "getDF16_()" },
 	};
 

@@ -54,7 +54,8 @@ TEST(listings_with_jumps_match_llvm)
 	assert_ok(kfdprof_code_open(kernels_path("gfx950"), &code, &error), error);
 	range = kfdprof_code_info(code)->ranges;
 	for (size_t at = 0, size; at < range->size; at += size) {
-		struct llvm_insn llvm = llvm_disassemble(90500, range->bytes + at, range->size - at);
+		struct llvm_insn llvm =
+			llvm_disassemble(90500, range->bytes + at, range->size - at);
 
 		size = kfdprof_disasm_text(disasm, range->bytes + at, range->size - at, text);
 		assert_int_equal(size, llvm.size);
@@ -69,7 +70,8 @@ TEST(listings_with_jumps_match_llvm)
 
 TEST(what_llvm_does_not_know_or_crashes_on_is_shown_raw)
 {
-	static const uint32_t bad_select[] = { 0x452d74f9, 0xc750b73a }, gfx950[] = { 0xd2340001, 0x04120702 };
+	static const uint32_t bad_select[] = { 0x452d74f9, 0xc750b73a },
+			      gfx950[] = { 0xd2340001, 0x04120702 };
 	struct kfdprof_disasm *disasm = create(90402, "");
 
 	assert_text(disasm, gfx950, 8, "valu 0xd2340001 0x04120702");
@@ -107,7 +109,8 @@ TEST(an_older_comgr_or_llvm_is_used_where_it_knows_the_target)
 
 	if (rocr_version() > ROCR_OF_ROCM_6_3)
 		return;
-	if (glob(text_of("%s/lib/lib{amd_comgr.so.2,LLVM.so.19.1}", rocm), GLOB_BRACE, NULL, &found))
+	if (glob(text_of("%s/lib/lib{amd_comgr.so.2,LLVM.so.19.1}", rocm), GLOB_BRACE, NULL,
+		 &found))
 		skip_because("needs ROCm 6.3");
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		struct kfdprof_disasm *old = create(90402, found.gl_pathv[i]);

@@ -129,7 +129,7 @@ static void compare(uint32_t target, const uint32_t words[WORDS], bool plain, st
 		return;
 	theirs = expect_from_text(target, &llvm);
 	tally->compared++;
-	if (memcmp(&ours, &theirs, sizeof(ours)) != 0 && tally->wrong++ < 2000)
+	if (memcmp(&ours, &theirs, sizeof(ours)) != 0 && tally->wrong++ < 10)
 		print_message("%08x %08x %s\n\tours: %s\n\tLLVM: %s\n", words[0], words[1],
 			      llvm.text, summary(&ours), summary(&theirs));
 }

@@ -37,13 +37,17 @@ static struct kfdprof_sample decode(struct record record)
 	return sample;
 }
 
-#define dispatch_at(doorbell_, slot_, time_) \
-	decode((struct record){ .doorbell = (doorbell_), .slot = (slot_), .time = (time_) }).dispatch_id
+#define dispatch_at(doorbell_, slot_, time_)                                                 \
+	decode((struct record){ .doorbell = (doorbell_), .slot = (slot_), .time = (time_) }) \
+		.dispatch_id
 #define PLACE(...) (&(struct kfdprof_packet_place){ __VA_ARGS__ })
-#define add_dispatch(id, ...) kfdprof_sample_decoder_add_dispatch(decoder, PLACE(__VA_ARGS__), id, &error)
-#define end_dispatch(time, ...) kfdprof_sample_decoder_end_dispatch(decoder, PLACE(__VA_ARGS__), time)
-#define add_code(...) \
-	kfdprof_sample_decoder_add_code(decoder, &(struct kfdprof_sample_code){ __VA_ARGS__ }, &error)
+#define add_dispatch(id, ...) \
+	kfdprof_sample_decoder_add_dispatch(decoder, PLACE(__VA_ARGS__), id, &error)
+#define end_dispatch(time, ...) \
+	kfdprof_sample_decoder_end_dispatch(decoder, PLACE(__VA_ARGS__), time)
+#define add_code(...)                                                                          \
+	kfdprof_sample_decoder_add_code(decoder, &(struct kfdprof_sample_code){ __VA_ARGS__ }, \
+					&error)
 
 TEST(a_slot_is_reused_while_its_kernel_still_runs)
 {
@@ -115,10 +119,12 @@ TEST(many_laps_in_any_order_and_constant_memory)
 
 		for (; placed <= target + 8; placed++)
 			for (uint32_t queue = 0; queue < 4; queue++)
-				assert_ok(add_dispatch(4 * placed + queue + 1, queue, 8, placed), error);
+				assert_ok(add_dispatch(4 * placed + queue + 1, queue, 8, placed),
+					  error);
 		for (; ended < target; ended++)
 			for (uint32_t queue = 0; queue < 4; queue++)
-				assert_int_equal(end_dispatch(100 * ended + 100, queue, 8, ended), 0);
+				assert_int_equal(end_dispatch(100 * ended + 100, queue, 8, ended),
+						 0);
 		check_laps(first, ended, &seed);
 		kfdprof_sample_decoder_forget(decoder, 100 * ended);
 		warm = warm ?: mallinfo2().uordblks;
@@ -158,14 +164,17 @@ TEST(addresses_are_reused)
 		uint64_t cell = random_below(&seed, ARRAY_SIZE(loaded));
 
 		if (loaded[cell])
-			assert_int_equal(kfdprof_sample_decoder_remove_code(decoder, loaded[cell]), 0);
+			assert_int_equal(kfdprof_sample_decoder_remove_code(decoder, loaded[cell]),
+					 0);
 		else
-			assert_ok(add_code(next_id, cell_base(cell), 0x1800, cell_base(cell)), error);
+			assert_ok(add_code(next_id, cell_base(cell), 0x1800, cell_base(cell)),
+				  error);
 		loaded[cell] = loaded[cell] ? 0 : next_id++;
 		for (int i = 0; i < 8; i++) {
 			uint64_t at = random_below(&seed, ARRAY_SIZE(loaded));
 			uint64_t offset = i % 2 ? random_below(&seed, 0x1800) : i / 2 % 2 * 0x17ffu;
-			struct kfdprof_sample sample = decode((struct record){ .pc = cell_base(at) + offset });
+			struct kfdprof_sample sample =
+				decode((struct record){ .pc = cell_base(at) + offset });
 
 			assert_int_equal(sample.code_id, loaded[at]);
 			assert_int_equal(sample.offset, offset + (loaded[at] ? 0 : cell_base(at)));

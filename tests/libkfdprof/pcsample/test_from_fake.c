@@ -57,12 +57,16 @@ static size_t sample(const char *machine, enum kfdprof_sample_method method, uin
 	if (method == KFDPROF_SAMPLE_HOST_TRAP)
 		assert_int_equal(fakekfd_kernel_set_duration("*", interval * 1000), 0);
 	assert_int_equal(fakekfd_hw_script("invalid 10; stall * none 1; stall * waitcnt 3"), 0);
-	assert_ok(kfdprof_sample_decoder_create(rig->info->target, method, &decoder, &error), error);
+	assert_ok(kfdprof_sample_decoder_create(rig->info->target, method, &decoder, &error),
+		  error);
 	assert_ok(kfdprof_sample_decoder_add_code(decoder, &code, &error), error);
 	run_dispatches(rig, decoder);
-	count = kfdprof_sample_decode(decoder, buffer->records, buffer->halves[0].completed, samples);
-	assert_int_equal(kfdprof_sample_decoder_totals(decoder)->invalid, fakekfd_hw_tally().samples_invalid);
-	assert_int_equal(count + fakekfd_hw_tally().samples_invalid, fakekfd_hw_tally().samples_produced);
+	count = kfdprof_sample_decode(decoder, buffer->records, buffer->halves[0].completed,
+				      samples);
+	assert_int_equal(kfdprof_sample_decoder_totals(decoder)->invalid,
+			 fakekfd_hw_tally().samples_invalid);
+	assert_int_equal(count + fakekfd_hw_tally().samples_invalid,
+			 fakekfd_hw_tally().samples_produced);
 	check_places(rig, count);
 	kfdprof_sample_decoder_destroy(decoder);
 	return count;

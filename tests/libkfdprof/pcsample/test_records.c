@@ -8,7 +8,15 @@
 #define STOCHASTIC KFDPROF_SAMPLE_STOCHASTIC
 #define PIPE(name) (1 << KFDPROF_PIPE_##name)
 
-enum { PC, WAVE = 7, HW_ID, D0, D1, D2, WORDS = 16 };
+enum {
+	PC,
+	WAVE = 7,
+	HW_ID,
+	D0,
+	D1,
+	D2,
+	WORDS = 16
+};
 
 /* clang-format off */
 #define RECORD(wave, hw_id, d0, d1, d2) {                                     \
@@ -143,8 +151,11 @@ TEST(gfx950_corrects_the_pc_before_the_look_up)
 /* The numbers are rocprofiler-sdk's, by the hardware's. */
 TEST(types_and_reasons)
 {
-	static const uint8_t gfx9_types[16] = { 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 0 };
-	static const uint8_t gfx12_types[16] = { 1, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 7, 2 };
+	static const uint8_t gfx9_types[16] = {
+		1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 0
+	};
+	static const uint8_t gfx12_types[16] = { 1,  3,	 4,  5,	 6,  8,	 9, 10,
+						 11, 12, 13, 14, 15, 16, 7, 2 };
 	static const uint8_t gfx12_reasons[8] = { 1, 2, 3, 6, 9, 5, 8, 4 };
 	struct kfdprof_sample sample;
 
@@ -172,11 +183,13 @@ TEST(arbiter_bits)
 
 	for (size_t bit = 0; bit < ARRAY_SIZE(gfx9_names); bit++) {
 		decode_changed(90402, gfx9, D0, 0xff << 10, 1 << (10 + bit), &sample);
-		assert_string_equal(kfdprof_pipe_name(ffs(sample.pipes_issued) - 1), gfx9_names[bit]);
+		assert_string_equal(kfdprof_pipe_name(ffs(sample.pipes_issued) - 1),
+				    gfx9_names[bit]);
 	}
 	for (size_t bit = 0; bit < ARRAY_SIZE(gfx12_names); bit++) {
 		decode_changed(120000, gfx12, D1, 0xff << 14, 1 << (14 + bit), &sample);
-		assert_string_equal(kfdprof_pipe_name(ffs(sample.pipes_stalled) - 1), gfx12_names[bit]);
+		assert_string_equal(kfdprof_pipe_name(ffs(sample.pipes_stalled) - 1),
+				    gfx12_names[bit]);
 	}
 }
 
@@ -185,9 +198,11 @@ TEST(unknown_formats_are_refused)
 	struct kfdprof_sample_decoder *decoder;
 	struct kfdprof_error error;
 
-	assert_int_equal(kfdprof_sample_decoder_create(90010, STOCHASTIC, &decoder, &error), -EOPNOTSUPP);
+	assert_int_equal(kfdprof_sample_decoder_create(90010, STOCHASTIC, &decoder, &error),
+			 -EOPNOTSUPP);
 	assert_contains(error.message, "no stochastic samples are known for gfx90a");
-	assert_int_equal(kfdprof_sample_decoder_create(110000, HOST_TRAP, &decoder, NULL), -EOPNOTSUPP);
+	assert_int_equal(kfdprof_sample_decoder_create(110000, HOST_TRAP, &decoder, NULL),
+			 -EOPNOTSUPP);
 	assert_int_equal(kfdprof_sample_decoder_create(90402, 0, &decoder, NULL), -EINVAL);
 	assert_int_equal(kfdprof_sample_buffer_size(110000), 0);
 	assert_int_equal(kfdprof_sample_buffer_size(120001), 4 << 20);

@@ -17,7 +17,8 @@ static long sample(unsigned long count)
 	struct rusage usage;
 
 	assert_exit(got, 0);
-	assert_contains(got.out, text_of("%lu host-trap samples, every 10 microseconds; 0 lost\n", count));
+	assert_contains(got.out,
+			text_of("%lu host-trap samples, every 10 microseconds; 0 lost\n", count));
 	assert_int_equal(strtoul(run_shell("cat %s/* | wc -l", folder).out, NULL, 10), count + 1);
 	assert_int_equal(getrusage(RUSAGE_CHILDREN, &usage), 0);
 	print_message("%lu samples: %ld KiB\n", count, usage.ru_maxrss);
@@ -26,7 +27,8 @@ static long sample(unsigned long count)
 
 TEST(memory_does_not_follow_the_number_of_samples)
 {
-	unsigned long many = ROUND_UP(strtoul(getenv("SAMPLES") ?: "400000", NULL, 10), PER_DISPATCH);
+	unsigned long many =
+		ROUND_UP(strtoul(getenv("SAMPLES") ?: "400000", NULL, 10), PER_DISPATCH);
 	long few;
 
 	need_rocr(ROCR_OF_ROCM_6_3);

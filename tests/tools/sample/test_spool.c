@@ -11,7 +11,8 @@
 static struct profile profile;
 static char *csv, *jsonl;
 
-static void put_record(FILE *spool, enum spool_kind kind, uint32_t id, const void *bytes, size_t size)
+static void put_record(FILE *spool, enum spool_kind kind, uint32_t id, const void *bytes,
+		       size_t size)
 {
 	fwrite(&(struct spool_header){ kind, id, size }, sizeof(struct spool_header), 1, spool);
 	fwrite(bytes, 1, size, spool);
@@ -33,10 +34,19 @@ static char *make_spool(size_t *size)
 
 	assert_ok(kfdprof_code_open(kernels_path("gfx1250"), &code, &error), error);
 	info = kfdprof_code_info(code);
-	record.samples[0] = (struct kfdprof_sample){
-		info->symbols[1].address, UINT64_MAX, { 1, 2, 3 }, 1, 1000, 9, .chiplet = 6,
-		.sampling_lock_error = 1, .async_cnt = 45, .tensor_cnt = 38, .xnack_cnt = 53,
-		.pipes_stalled = 1 << KFDPROF_PIPE_VALU | 1 << KFDPROF_PIPE_LDS };
+	record.samples[0] = (struct kfdprof_sample){ info->symbols[1].address,
+						     UINT64_MAX,
+						     { 1, 2, 3 },
+						     1,
+						     1000,
+						     9,
+						     .chiplet = 6,
+						     .sampling_lock_error = 1,
+						     .async_cnt = 45,
+						     .tensor_cnt = 38,
+						     .xnack_cnt = 53,
+						     .pipes_stalled = 1 << KFDPROF_PIPE_VALU |
+								      1 << KFDPROF_PIPE_LDS };
 	record.samples[1] = (struct kfdprof_sample){ info->symbols[1].address, .code_id = 1 };
 	record.samples[2] = (struct kfdprof_sample){ .offset = 4096 };
 	record.samples[3] = (struct kfdprof_sample){ info->symbols[1].address + 1, .code_id = 1 };
@@ -85,17 +95,22 @@ TEST(every_field_and_every_kind_of_sample)
 	auto_free char *spool = make_spool(&size);
 
 	assert_true(convert(spool, size, NULL));
-	assert_members(strsep(&jsonl, "\n"),
-		       "{'kernel': '=say \"hi\",\\\\\\n', 'function': 'saxpy', 'node': 5, 'dispatch_id': 9,"
-		       " 'workgroup': [1, 2, 3], 'chiplet': 6, 'sampling_lock_error': 1, 'async_cnt': 45,"
-		       " 'tensor_cnt': 38, 'xnack_cnt': 53, 'pipes_issued': [], 'pipes_stalled': ['valu', 'lds']}");
+	assert_members(
+		strsep(&jsonl, "\n"),
+		"{'kernel': '=say \"hi\",\\\\\\n', 'function': 'saxpy', 'node': 5, 'dispatch_id': 9,"
+		" 'workgroup': [1, 2, 3], 'chiplet': 6, 'sampling_lock_error': 1, 'async_cnt': 45,"
+		" 'tensor_cnt': 38, 'xnack_cnt': 53, 'pipes_issued': [], 'pipes_stalled': ['valu', 'lds']}");
 	assert_members(strsep(&jsonl, "\n"), "{'kernel': 'saxpy', 'dispatch_id': 0}");
-	assert_members(strsep(&jsonl, "\n"), "{'kernel': null, 'instruction': null, 'offset': 4096}");
+	assert_members(strsep(&jsonl, "\n"),
+		       "{'kernel': null, 'instruction': null, 'offset': 4096}");
 	assert_contains(csv, "\n1000,18446744073709551615,9,\"s_");
-	assert_contains(csv, "\n0,0,0,\"\",\"Unrecognized code object id, physical virtual address of PC:4096\",0,");
+	assert_contains(
+		csv,
+		"\n0,0,0,\"\",\"Unrecognized code object id, physical virtual address of PC:4096\",0,");
 	assert_contains(csv, "\"No instruction in code object 1 at:");
 	assert_memory_equal(&profile.totals,
-			    &((struct kfdprof_sample_totals){ .invalid = 2, .lost = 3, .no_dispatch = 3, .no_code = 2 }),
+			    &((struct kfdprof_sample_totals){
+				    .invalid = 2, .lost = 3, .no_dispatch = 3, .no_code = 2 }),
 			    sizeof(profile.totals));
 }
 
@@ -118,7 +133,8 @@ TEST(cut_and_damaged_spools)
 	assert_true(convert(spool, size - 1, NULL));
 	assert_int_equal(profile.tally.samples, 0);
 	for (int round = 0; round < 100; round++) {
-		size_t at = round % 2 ? random_below(&seed, 80) : size - 1 - random_below(&seed, 400);
+		size_t at =
+			round % 2 ? random_below(&seed, 80) : size - 1 - random_below(&seed, 400);
 		char before = spool[at];
 
 		spool[at] = (char)random_next(&seed);
