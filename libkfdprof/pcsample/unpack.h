@@ -51,5 +51,5 @@ static inline __attribute__((always_inline)) kp_bytes kp_unpack(const struct kp_
 	memcpy(&bytes, source, sizeof(bytes));
 	even = kp_gather(bytes, unpacker->sources[0]) * unpacker->factors[0];
 	odd = kp_gather(bytes, unpacker->sources[1]) * unpacker->factors[1];
-	return (kp_bytes)((even >> 8 & unpacker->masks[0]) | (odd & unpacker->masks[1]));
+	return (kp_bytes)((even / 256 & unpacker->masks[0]) | (odd & unpacker->masks[1]));
 }

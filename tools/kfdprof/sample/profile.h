@@ -11,7 +11,7 @@
 #include <kfdprof/disasm.h>
 #include <kfdprof/sample.h>
 
-#include "tools/kfdprof/decode/memory.h"
+#include "tools/shared/memory.h"
 
 struct tally {
 	uint64_t samples;
