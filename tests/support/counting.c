@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "tests/support/counting.h"
 
+static struct kfdprof_defs *defs;
+
+__attribute__((destructor)) static void destroy_defs(void)
+{
+	kfdprof_defs_destroy(defs);
+}
+
 struct kfdprof_defs *built_in_defs(void)
 {
-	static struct kfdprof_defs *defs;
 	struct kfdprof_error error;
 
 	if (!defs)
