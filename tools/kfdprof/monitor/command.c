@@ -185,7 +185,8 @@ int command_monitor(int argc, char **argv)
 
 	argp_parse(&parser, argc, argv, 0, NULL, &arguments);
 	options->defs = counter_defs_load(&arguments.defs_files);
-	status = check_names(options, &arguments.defs_files) ? monitor_run(options, signals) : EXIT_FAILURE;
+	status = check_names(options, &arguments.defs_files) ? monitor_run(options, signals)
+							     : EXIT_FAILURE;
 	kfdprof_defs_destroy(options->defs);
 	name_list_free(&options->names);
 	name_list_free(&arguments.defs_files);
