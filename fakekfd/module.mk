@@ -11,9 +11,10 @@ LIBRARIES += $(LIB)/libfakekfd.so
 PC_FILES  += fakekfd/fakekfd.pc.in
 
 $(OBJ)/fakekfd/%.o: private ALL_CFLAGS += -fvisibility=hidden
-# The wrappers define the very functions that these would turn into others.
+# The wrappers define the very functions that these would turn into others. ThreadSanitizer
+# calls some of them before it is ready for instrumented code.
 $(FAKE_WRAPPER_OBJS): private ALL_CFLAGS += -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS \
-	-fno-lto -fno-delete-null-pointer-checks
+	-fno-sanitize=thread -fno-lto -fno-delete-null-pointer-checks
 
 # Cached file trees are named after the sources that shape them.
 TREE_SOURCES  := $(wildcard fakekfd/tree/* fakekfd/machine.h fakekfd/model/sysfs.c)

@@ -48,7 +48,7 @@ static int map_device(struct fk_descriptor descriptor, void **address, size_t le
 }
 
 /* A sanitizer may map memory before it can run instrumented code. */
-fk_export __attribute__((no_sanitize("address", "thread"))) void *
+fk_export __attribute__((no_sanitize_address)) void *
 mmap(void *address, size_t length, int protection, int flags, int fd, off_t offset)
 {
 	if (!(flags & MAP_ANONYMOUS) && fk_descriptor(fd).kind != FK_FD_FOREIGN)

@@ -4,7 +4,7 @@
 
 #include "fakekfd/libc/libc.h"
 
-void *fk_next_definition(const char *name)
+__attribute__((no_sanitize_address)) void *fk_next_definition(const char *name)
 {
 	void *next = dlsym(RTLD_NEXT, name);
 

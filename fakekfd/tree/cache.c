@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The cache of trees, each named tree-DAY-HASH after all that went into it. */
+/*
+ * The cache of trees. Each is named tree-DAY-HASH after its contents. Symbolic links lead there
+ * from hashes of what went into it, which are quick to work out but may differ needlessly.
+ */
 #include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -63,11 +66,9 @@ static uint64_t hash_hardware(const struct fk_machine *machine)
 
 static uint64_t hash_topology(const struct fk_machine *machine)
 {
-	bool shown[] = { machine->driver.shows_capability2,
-			 machine->driver.partition_unique_ids &&
-				 machine->gpu_count > machine->card_count };
+	bool shown[] = { machine->driver.shows_capability2, machine->driver.partition_unique_ids };
 
-	return *machine->capture ? hash_hardware(machine) : HASH(hash_hardware(machine), shown);
+	return HASH(hash_hardware(machine), shown);
 }
 
 static uint64_t hash_devices(const struct fk_machine *machine)
@@ -109,13 +110,28 @@ static int build(const struct fk_machine *machine, const char *root,
 	return writer.err;
 }
 
+static int name_tree(char path[FK_ROOT_SIZE], const char *cache, uint64_t hash, const char *suffix)
+{
+	return snprintf(path, FK_ROOT_SIZE, "%s/tree-%u-%016" PRIx64 "%s", cache, fk_today(), hash,
+			suffix) < FK_ROOT_SIZE
+		       ? 0
+		       : -ENAMETOOLONG;
+}
+
 static int find(const struct fk_machine *machine, const char *cache, uint64_t hash,
 		void (*write_tree)(struct fk_writer *writer), char root[FK_ROOT_SIZE])
 {
-	if (snprintf(root, FK_ROOT_SIZE, "%s/tree-%u-%016" PRIx64, cache, fk_today(), hash) >=
-	    FK_ROOT_SIZE)
-		return -ENAMETOOLONG;
-	return access(root, F_OK) ? build(machine, root, write_tree) : 0;
+	struct fk_writer rehearsal = { .machine = machine, .root = "" };
+	char link[FK_ROOT_SIZE];
+	int err = name_tree(link, cache, hash, ".link");
+
+	memset(root, 0, FK_ROOT_SIZE);
+	if (err || (readlink(link, root, FK_ROOT_SIZE - 1) > 0 && !access(root, F_OK)))
+		return err;
+	write_tree(&rehearsal);
+	err = rehearsal.err ?: name_tree(root, cache, rehearsal.sum, "");
+	err = err ?: build(machine, root, write_tree);
+	return err ?: symlink(root, link) && errno != EEXIST ? -errno : 0;
 }
 
 int fk_find_trees(const struct fk_machine *machine, const char *cache, struct fk_trees *trees,

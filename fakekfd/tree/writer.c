@@ -19,6 +19,16 @@ static void note(struct fk_writer *writer, bool failed)
 		writer->err = errno ? -errno : -ENOSPC;
 }
 
+/* Adds to the sum. Returns whether to write as well. */
+static bool sum_up(struct fk_writer *writer, const char *path, const void *bytes, size_t size)
+{
+	uint64_t shape[] = { writer->mark.kind, writer->mark.index, size };
+
+	writer->sum = fk_hash(writer->sum, path, strlen(path) + 1);
+	writer->sum = fk_hash(fk_hash(writer->sum, shape, sizeof(shape)), bytes, size);
+	return *writer->root && !writer->err;
+}
+
 static int make_folders(char *path)
 {
 	char *slash = strrchr(path, '/');
@@ -45,7 +55,7 @@ void fk_enter(struct fk_writer *writer, const char *format, ...)
 	if (length < PATH_MAX && writer->folder[length - 1] == '/')
 		writer->folder[length - 1] = '\0';
 	writer->mark = (struct fk_mark){ FK_FILE_PLAIN, 0 };
-	note(writer, !writer->err && make_folders(writer->folder));
+	note(writer, sum_up(writer, writer->folder, "", 0) && make_folders(writer->folder));
 }
 
 void fk_enter_node(struct fk_writer *writer, uint32_t node, const char *format, ...)
@@ -65,9 +75,9 @@ void fk_put_bytes(struct fk_writer *writer, const char *name, const void *bytes,
 	char path[PATH_MAX + NAME_MAX];
 	auto_close int fd = -1;
 
-	if (writer->err)
-		return;
 	snprintf(path, sizeof(path), "%s/%s", writer->folder, name);
+	if (!sum_up(writer, path, bytes, size))
+		return;
 	errno = 0;
 	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_ISVTX | 0444);
 	/* A capture may give two nodes one address; the first keeps it. */
@@ -120,7 +130,7 @@ void fk_link(struct fk_writer *writer, const char *name, const char *format, ...
 		end = stpcpy(end, "../");
 	strcpy(end, target + shared);
 	snprintf(path, sizeof(path), "%s/%s", writer->folder, name);
-	note(writer, !writer->err && symlink(relative, path) && errno != EEXIST);
+	note(writer, sum_up(writer, path, relative, strlen(relative)) && symlink(relative, path) && errno != EEXIST);
 }
 
 void fk_put_properties(struct fk_writer *writer, const struct fk_property *rows, size_t count,

@@ -6,7 +6,8 @@
 
 struct fk_writer {
 	const struct fk_machine *machine;
-	const char *root;
+	const char *root; /* "" to write nothing, and only sum up the contents */
+	uint64_t sum;
 	char folder[PATH_MAX]; /* where files go now */
 	struct fk_mark mark;   /* what they are marked as */
 	int err;

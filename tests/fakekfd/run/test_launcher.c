@@ -107,7 +107,7 @@ TEST(parallel_runs_build_one_tree)
 	expect_output(text_of("export TMPDIR=%s; for i in 1 2 3 4; do "
 			      "fakekfd -m mi210 -- sh -c 'ls " NODES
 			      "/1/caches | wc -l' & done; wait; "
-			      "ls $TMPDIR/*/ | grep -vc lock",
+			      "ls $TMPDIR/*/ | grep -vc '[.]'",
 			      folder),
 		      "217\n217\n217\n217\n2\n");
 }
