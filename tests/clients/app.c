@@ -172,3 +172,10 @@ void app_compare(const char *what, const void *got, const void *expected, size_t
 	if (memcmp(got, expected, size) != 0)
 		errx(1, "%s of %zu bytes gave wrong data", what, size);
 }
+
+/* A runtime that is not shut down keeps memory where LeakSanitizer does not look. */
+int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void)
+{
+	return app.abandons;
+}

@@ -157,6 +157,19 @@ static void work(unsigned int gpu)
 	check(hipStreamDestroy(stream));
 }
 
+/* HIP never shuts ROCr down. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libhsa-runtime64\nleak:libamdhip64\nleak:libamd_comgr\n";
+}
+
+const char *__lsan_default_options(void);
+const char *__lsan_default_options(void)
+{
+	return "print_suppressions=0";
+}
+
 int main(int argc, char **argv)
 {
 	int count;

@@ -9,7 +9,7 @@
 #define SELECT(index) SET(0xc200, index)
 #define READ(reg, to) 0xc0044000, 0x500, reg, 0, ADDRESS(to)
 #define WRITE(to, value) 0xc0033700, 0x00100200, ADDRESS(to), value
-#define ON_XCCS(mask, dwords) 0xc0002300, (mask) << 24 | (dwords)
+#define ON_XCCS(mask, dwords) 0xc0002300, (uint32_t)(mask) << 24 | (dwords)
 #define CALL(buffer, dwords) 0xc0023f00, ADDRESS(buffer), 1 << 23 | (dwords)
 #define ADD_ONE(to) 0xc0071e00, 0x0f, ADDRESS(to), 1, 0, 0, 0, 0
 
