@@ -34,4 +34,6 @@ $(LIB)/libfakekfd.so.$(VERSION): $(FAKE_OBJS) $(FAKE_WRAPPER_OBJS) $(LIB)/libkfd
 $(BIN)/fakekfd: $(FAKE_LAUNCHER_OBJS) $(FAKE_OBJS) $(LIB)/libkfdprof.a | $(LIB)/libfakekfd.so
 	$(call link_program,$(FAKE_LIBS))
 
+$(BUILD)/examples/fake_test: private EXAMPLE_LIBS += -lfakekfd
+
 include $(wildcard fakekfd/*/*.mk)

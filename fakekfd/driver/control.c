@@ -4,11 +4,6 @@
 
 #include "fakekfd/driver/driver.h"
 
-static const struct fk_gpu *gpu_at(unsigned int index)
-{
-	return index < fakekfd_gpu_count() ? &fk_run->machine.gpus[index] : NULL;
-}
-
 fk_export int fakekfd_reset(const struct fakekfd_opts *opts, struct kfdprof_error *error)
 {
 	auto_free struct fk_machine *machine = NULL;
@@ -61,7 +56,7 @@ fk_export int fakekfd_foreign_lock(unsigned int gpu, bool lock)
 		return -ENOTTY;
 	fk_lock();
 	fk_set_up_process(foreigner);
-	err = fk_pmc(foreigner, gpu_at(gpu),
+	err = fk_pmc(foreigner, gpu < fakekfd_gpu_count() ? &fk_run->machine.gpus[gpu] : NULL,
 		     &(struct kfd_pmc_args){ .lock = lock, .perfcount_enable = lock });
 	fk_unlock();
 	return err;
@@ -69,9 +64,9 @@ fk_export int fakekfd_foreign_lock(unsigned int gpu, bool lock)
 
 fk_export int fakekfd_reset_gpu(unsigned int gpu)
 {
-	if (!gpu_at(gpu))
+	if (gpu >= fakekfd_gpu_count())
 		return -ENOENT;
-	fk_reset_card(gpu_at(gpu));
+	fk_reset_card(&fk_run->machine.gpus[gpu]);
 	return 0;
 }
 
@@ -117,10 +112,10 @@ fk_export int fakekfd_gpu_state(unsigned int gpu, struct fakekfd_gpu_state *stat
 
 	if (state->size < sizeof(size_t))
 		return -EINVAL;
-	if (!gpu_at(gpu))
+	if (gpu >= fakekfd_gpu_count())
 		return -ENOENT;
 	fk_lock();
-	inspect(gpu_at(gpu), &known);
+	inspect(&fk_run->machine.gpus[gpu], &known);
 	fk_unlock();
 	memcpy(state, &known, MIN(sizeof(known), known.size));
 	return 0;
@@ -129,7 +124,8 @@ fk_export int fakekfd_gpu_state(unsigned int gpu, struct fakekfd_gpu_state *stat
 fk_export uint32_t fakekfd_active_cus(unsigned int gpu, unsigned int xcc, unsigned int se,
 				      unsigned int sa)
 {
-	if (!gpu_at(gpu) || xcc >= FK_MAX_XCCS || se >= FK_MAX_SES || sa >= FK_MAX_SAS)
+	if (gpu >= fakekfd_gpu_count() || xcc >= FK_MAX_XCCS || se >= FK_MAX_SES ||
+	    sa >= FK_MAX_SAS)
 		return 0;
-	return gpu_at(gpu)->active_cus[xcc][se][sa];
+	return fk_run->machine.gpus[gpu].active_cus[xcc][se][sa];
 }

@@ -54,8 +54,8 @@ static inline bool fk_can_hold_clock(const struct fk_gpu *gpu)
 	return fk_has_clock_holds() && gpu->chip.clock_hold && !fk_card_of(gpu)->virtual_function;
 }
 
-#define for_each_partition(gpu, card)                                             \
-	for (const struct fk_gpu *gpu = &fk_run->machine.gpus[(card)->first_gpu]; \
+#define for_each_partition(gpu, card)                                               \
+	for (const struct fk_gpu *(gpu) = &fk_run->machine.gpus[(card)->first_gpu]; \
 	     (gpu) < &fk_run->machine.gpus[(card)->first_gpu + (card)->gpu_count]; (gpu)++)
 
 /* boot.c */

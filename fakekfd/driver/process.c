@@ -4,8 +4,8 @@
 
 #include "fakekfd/driver/driver.h"
 
-#define for_each_process(process)                                  \
-	for (struct fk_process *process = fk_run->state.processes; \
+#define for_each_process(process)                                     \
+	for (struct fk_process * (process) = fk_run->state.processes; \
 	     (process) < fk_run->state.processes + fk_run->state.process_slots; (process)++)
 
 static void drop_queues(struct fk_process *process)

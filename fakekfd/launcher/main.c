@@ -166,7 +166,8 @@ int main(int argc, char **argv)
 	int status;
 
 	argp_err_exit_status = EXIT_USAGE;
-	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, NULL);
+	if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, NULL) || !command)
+		return EXIT_USAGE;
 	library = find_library();
 	if (check_reachable(command[0], &error))
 		errx(EXIT_FAILURE, "%s", error.message);

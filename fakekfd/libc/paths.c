@@ -31,11 +31,10 @@ static bool starts_with(const char *text, const char *start)
 
 static bool is_our_pci_root(const char *path)
 {
-	unsigned int domain, bus;
+	uint64_t domain, bus;
 
-	if (!starts_with(path, "/sys/devices/pci") ||
-	    sscanf(path, "/sys/devices/pci%x:%x", &domain, &bus) != 2 || !fk_find_run() ||
-	    !fk_has_kfd(&fk_run->machine))
+	if (!fk_scan(&path, "/sys/devices/pci", 16, &domain) || !fk_scan(&path, ":", 16, &bus) ||
+	    *path || !fk_find_run() || !fk_has_kfd(&fk_run->machine))
 		return false;
 	for (uint32_t i = 0; i < fk_run->machine.card_count; i++)
 		if (fk_run->machine.cards[i].pci_domain == domain &&
@@ -86,8 +85,7 @@ static const char *walk(char walked[PATH_MAX], const char *path)
 		const char *root;
 
 		if (size == 2 && name[0] == '.' && name[1] == '.') {
-			while (length && walked[--length] != '/')
-				continue;
+			length = length ? (char *)memrchr(walked, '/', length) - walked : 0;
 			continue;
 		}
 		if (size == 1 && name[0] == '.')

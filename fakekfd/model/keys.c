@@ -21,13 +21,27 @@ static const char *const ptl_settings[] = { "absent", "off", "on", "never", NULL
 static const char *const interfaces[] = { "none", "mainline", "dkms", "wsl", NULL };
 static const char *const truths[] = { "no", "yes", "false", "true", "off", "on", "0", "1", NULL };
 
-bool fk_parse_number(const char *text, uint64_t *value)
+bool fk_scan(const char **text, const char *prefix, int base, uint64_t *value)
 {
+	const char *digits;
+	int saved = errno;
+	bool fits;
 	char *end;
 
+	if (strncasecmp(*text, prefix, strlen(prefix)) != 0)
+		return false;
+	digits = *text + strlen(prefix);
 	errno = 0;
-	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	return isdigit((unsigned char)*text) && !*end && !errno;
+	*value = strtoull(digits, &end, base);
+	fits = !errno;
+	errno = saved;
+	*text = end;
+	return fits && end > digits && isxdigit((unsigned char)*digits);
+}
+
+bool fk_parse_number(const char *text, uint64_t *value)
+{
+	return fk_scan(&text, "", strncasecmp(text, "0x", 2) ? 10 : 16, value) && !*text;
 }
 
 int fk_choose(const char *what, const char *const *choices, const char *text,
@@ -160,12 +174,13 @@ static int parse_target(const struct fk_key *key, void *field, const char *text,
 static int parse_pci(const struct fk_key *key, void *field, const char *text,
 		     struct kfdprof_error *error)
 {
-	unsigned int domain, bus, device;
+	uint64_t domain, bus, device;
 	struct fk_card *card = field;
-	int end = 0;
+	const char *rest = text;
 
-	if (sscanf(text, "%4x:%2x:%2x.0%n", &domain, &bus, &device, &end) != 3 || !end ||
-	    text[end] || device > 31 || strpbrk(text, "+-"))
+	if (!fk_scan(&rest, "", 16, &domain) || !fk_scan(&rest, ":", 16, &bus) ||
+	    !fk_scan(&rest, ":", 16, &device) || strcmp(rest, ".0") != 0 || domain > 0xffff ||
+	    bus > 0xff || device > 0x1f)
 		return failure(error, -EINVAL, "%s is '%.60s', not an address such as 0000:05:00.0",
 			       key->name, text);
 	card->pci_domain = domain;

@@ -62,6 +62,9 @@ int fk_set_key(const struct fk_key *key, void *object, const char *text,
 /* Decimal, or hexadecimal after 0x; all of @text. */
 bool fk_parse_number(const char *text, uint64_t *value);
 
+/* If *@text starts with @prefix and a number in @base, reads that and moves on. */
+bool fk_scan(const char **text, const char *prefix, int base, uint64_t *value);
+
 /* These name the input as @what when they refuse it. */
 int fk_parse_flag(const char *what, const char *text, bool *flag, struct kfdprof_error *error);
 int fk_parse_cards(const char *what, const char *text, unsigned int *cards,

@@ -3,9 +3,9 @@
 
 #define MAX_ERRNO 133
 
-#define for_each_fault(fault)                                                     \
-	for (struct fk_fault *fault = fk_run->faults.armed,                       \
-			     *end_ = fk_run->faults.armed + fk_run->faults.count; \
+#define for_each_fault(fault)                                                       \
+	for (struct fk_fault * (fault) = fk_run->faults.armed,                      \
+			       *end_ = fk_run->faults.armed + fk_run->faults.count; \
 	     (fault) < end_; (fault)++)
 
 /* Whether the first @length characters of @pattern name @call, or the request it belongs to. */

@@ -55,13 +55,14 @@ static bool abandoned(const char *folder, pid_t creator)
 /* Removes what killed runs have left. Returns the day on which the oldest live one began. */
 static unsigned int sweep(DIR *runs, const char *parent)
 {
-	unsigned int oldest = fk_today(), day;
+	uint64_t oldest = fk_today(), day, creator;
 	const struct dirent *entry;
 	char path[PATH_MAX];
-	pid_t creator;
 
 	while ((entry = readdir(runs))) {
-		if (sscanf(entry->d_name, "run-%u-%d-", &day, &creator) != 2)
+		const char *name = entry->d_name;
+
+		if (!fk_scan(&name, "run-", 10, &day) || !fk_scan(&name, "-", 10, &creator))
 			continue;
 		snprintf(path, sizeof(path), "%s/%s", parent, entry->d_name);
 		if (abandoned(path, creator))

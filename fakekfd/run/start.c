@@ -57,9 +57,12 @@ uint64_t fk_hash_environment(void)
 {
 	uint64_t hash = 0;
 
-	for (int i = 0; i < VARIABLE_COUNT; i++)
-		if (value_of(i))
-			hash = fk_hash(hash + i, value_of(i), strlen(value_of(i)));
+	for (int i = 0; i < VARIABLE_COUNT; i++) {
+		const char *value = value_of(i);
+
+		if (value)
+			hash = fk_hash(hash + i, value, strlen(value));
+	}
 	return hash;
 }
 

@@ -33,12 +33,14 @@ void fk_remove_trees_before(const char *cache, unsigned int day)
 	DIR *folder = opendir(cache);
 	const struct dirent *entry;
 	char path[PATH_MAX];
-	unsigned int built;
+	uint64_t built;
 
 	if (!folder)
 		return;
 	while ((entry = readdir(folder))) {
-		if (sscanf(entry->d_name, "tree-%u-", &built) != 1 || built >= day)
+		const char *name = entry->d_name;
+
+		if (!fk_scan(&name, "tree-", 10, &built) || built >= day)
 			continue;
 		snprintf(path, sizeof(path), "%s/%s", cache, entry->d_name);
 		fk_remove_folder(path);

@@ -130,7 +130,8 @@ void fk_link(struct fk_writer *writer, const char *name, const char *format, ...
 		end = stpcpy(end, "../");
 	strcpy(end, target + shared);
 	snprintf(path, sizeof(path), "%s/%s", writer->folder, name);
-	note(writer, sum_up(writer, path, relative, strlen(relative)) && symlink(relative, path) && errno != EEXIST);
+	note(writer, sum_up(writer, path, relative, strlen(relative)) && symlink(relative, path) &&
+			     errno != EEXIST);
 }
 
 void fk_put_properties(struct fk_writer *writer, const struct fk_property *rows, size_t count,

@@ -142,6 +142,14 @@ TEST(a_hidden_node_is_listed_but_cannot_be_read)
 	assert_int_equal(open_error("/dev/dri/renderD129"), 0);
 }
 
+TEST(the_example)
+{
+	struct outcome run = run_shell("fakekfd -- %s", build_path("examples/fake_test"));
+
+	assert_exit(run, 0);
+	assert_contains(run.out, "injected -> EINTR");
+}
+
 TEST(the_record_of_calls)
 {
 	auto_close int kfd = open("/dev/kfd", O_RDWR);
@@ -171,6 +179,7 @@ int main(void)
 		cmocka_unit_test(faults_count_calls_from_when_they_are_armed),
 		cmocka_unit_test(malformed_faults),
 		cmocka_unit_test(a_hidden_node_is_listed_but_cannot_be_read),
+		cmocka_unit_test(the_example),
 		cmocka_unit_test(the_record_of_calls),
 	};
 

@@ -32,27 +32,37 @@ static unsigned int count_cus(unsigned int gpu)
 	return count;
 }
 
-/* The next row of @rest that is about @machine, from its second column on. */
-static const char *next_row(char **rest, const char *machine)
+/* The next row of @rest that is about @machine, as numbers from its second column on. */
+static bool next_row(char **rest, const char *machine, unsigned long row[7])
 {
-	for (char *line; (line = strsep(rest, "\n"));)
-		if (!strcmp(strsep(&line, "\t"), machine))
-			return line;
-	return NULL;
+	for (char *line; (line = strsep(rest, "\n"));) {
+		if (strcmp(strsep(&line, "\t"), machine) != 0)
+			continue;
+		for (int i = 0; i < 7; i++)
+			row[i] = strtoul(strsep(&line, "\t") ?: "", NULL, 0);
+		return true;
+	}
+	return false;
 }
 
 static void check_nodes(const char *machine)
 {
-	char *table = read_whole_file(reference_path("topology/expected.tsv"), NULL), id[16];
-	unsigned int node, cus, minor, rows = 0;
+	enum {
+		NODE,
+		GPU_ID,
+		CUS = 3,
+		RENDER_MINOR = 6
+	};
+	char *table = read_whole_file(reference_path("topology/expected.tsv"), NULL);
+	unsigned long row[7], rows = 0;
 
-	for (const char *row; (row = next_row(&table, machine)); rows++) {
-		assert_int_equal(sscanf(row, "%u %15s %*s %u %*u %*u %u", &node, id, &cus, &minor),
-				 4);
-		assert_int_equal(count_cus(gpu_of_node(node)), cus);
-		assert_int_equal(fake_state(gpu_of_node(node)).render_minor, minor);
-		if (*id != '-')
-			assert_int_equal(fake_state(gpu_of_node(node)).gpu_id, atoi(id));
+	for (; next_row(&table, machine, row); rows++) {
+		unsigned int gpu = gpu_of_node(row[NODE]);
+
+		assert_int_equal(count_cus(gpu), row[CUS]);
+		assert_int_equal(fake_state(gpu).render_minor, row[RENDER_MINOR]);
+		if (row[GPU_ID])
+			assert_int_equal(fake_state(gpu).gpu_id, row[GPU_ID]);
 	}
 	assert_int_equal(rows, fakekfd_gpu_count());
 }
@@ -60,12 +70,10 @@ static void check_nodes(const char *machine)
 static void check_masks(const char *machine)
 {
 	char *table = read_whole_file(reference_path("topology/cu-masks.tsv"), NULL);
-	unsigned int node, xcc, se, sa, mask;
 
-	for (const char *row; (row = next_row(&table, machine));) {
-		assert_int_equal(sscanf(row, "%u %u %u %u %x", &node, &xcc, &se, &sa, &mask), 5);
-		assert_int_equal(fakekfd_active_cus(gpu_of_node(node), xcc, se, sa), mask);
-	}
+	for (unsigned long row[7]; next_row(&table, machine, row);)
+		assert_int_equal(fakekfd_active_cus(gpu_of_node(row[0]), row[1], row[2], row[3]),
+				 row[4]);
 }
 
 /* Harvests a generated card as the captured one is, and compares every cache entry's place. */
