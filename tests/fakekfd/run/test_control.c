@@ -31,7 +31,7 @@ TEST(tests_can_ask_whether_they_are_on_the_fake)
 		text_of("%s/a.c", folder),
 		"#include <dlfcn.h>\nint main(int argc, char **argv) { _Bool (*active)(void) = "
 		"dlsym(dlopen(argv[1], RTLD_NOW), \"fakekfd_active\"); return 10 + active(); }\n");
-	assert_exit(run_shell("cd %s && cc a.c && env -u LD_PRELOAD ./a.out %s", folder,
+	assert_exit(run_shell("cd %s && LD_PRELOAD= cc a.c && env -u LD_PRELOAD ./a.out %s", folder,
 			      build_path("lib/libfakekfd.so")),
 		    10);
 #endif

@@ -67,8 +67,8 @@ TEST(programs_that_ignore_the_preload_are_refused)
 
 	write_text_file(text_of("%s/a.c", folder), "int main(void) { return 0; }\n");
 	write_text_file(text_of("%s/script", folder), text_of("#! %s/fixed -x\n", folder));
-	assert_exit(run_shell("cd %s && chmod +x script && cc -static -o fixed a.c && "
-			      "cc -static-pie -o moving a.c",
+	assert_exit(run_shell("cd %s && chmod +x script && LD_PRELOAD= cc -static -o fixed a.c && "
+			      "LD_PRELOAD= cc -static-pie -o moving a.c",
 			      folder),
 		    0);
 	expect_failure(text_of("PATH=%s:$PATH fakekfd -- fixed", folder), 1, "statically linked");
@@ -177,10 +177,11 @@ TEST(a_client_built_with_address_sanitizer)
 		"#include <fcntl.h>\n#include <stdio.h>\n#include <sys/ioctl.h>\n"
 		"int main(void) { unsigned v[2]; ioctl(open(\"/dev/kfd\", O_RDWR), 0x80084b01, v);"
 		"return printf(\"%u\\n\", v[1]) < 0; }\n");
-	expect_output(text_of("cd %s && cc -fsanitize=address a.c && unset ASAN_OPTIONS && "
-			      "fakekfd -- ./a.out && FAKEKFD_DRIVER=dkms-1.18 ./a.out",
-			      folder),
-		      "22\n18\n");
+	expect_output(
+		text_of("cd %s && LD_PRELOAD= cc -fsanitize=address a.c && unset ASAN_OPTIONS && "
+			"fakekfd -- ./a.out && FAKEKFD_DRIVER=dkms-1.18 ./a.out",
+			folder),
+		"22\n18\n");
 }
 
 int main(void)
