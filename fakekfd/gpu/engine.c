@@ -23,7 +23,7 @@ static atomic_uint lock_waiters;
 
 static struct {
 	pthread_t thread;
-	bool running, stopping;
+	bool running;
 	uint64_t due_ns;
 	atomic_uint asleep; /* a futex */
 } engine;
@@ -92,7 +92,7 @@ static void *run_engine(void *argument unused_arg)
 	prctl(PR_SET_TIMERSLACK, 1000UL);
 	fk_hardware_accesses(true);
 	pthread_mutex_lock(&lock);
-	while (!engine.stopping) {
+	while (engine.running && pthread_equal(engine.thread, pthread_self())) {
 		uint64_t length = 0;
 
 		engine.due_ns = UINT64_MAX;
@@ -122,18 +122,20 @@ int fk_engine_start(void)
 	return 0;
 }
 
-void fk_engine_stop(void)
+void fk_engine_retire(void)
 {
-	bool running;
+	pthread_t thread;
+	bool ends;
 
 	fk_engine_lock();
-	running = engine.running;
-	engine.stopping = true;
+	thread = engine.thread;
+	ends = engine.running && !fk_queues_exist();
+	engine.running &= !ends;
 	fk_engine_unlock();
-	fk_engine_wake();
-	if (running)
-		pthread_join(engine.thread, NULL);
-	engine.running = engine.stopping = false;
+	if (ends) {
+		fk_engine_wake();
+		pthread_join(thread, NULL);
+	}
 }
 
 void fk_engine_forget(void)

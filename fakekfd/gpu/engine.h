@@ -15,8 +15,8 @@ void fk_engine_unlock(void);
 /* Starts the thread unless it runs. Call with the lock. */
 int fk_engine_start(void);
 
-/* Ends the thread. Call without the lock. */
-void fk_engine_stop(void);
+/* Ends the thread if no queue is left. Call without the lock. */
+void fk_engine_retire(void);
 
 /* In the child of a fork, where the thread is gone. */
 void fk_engine_forget(void);

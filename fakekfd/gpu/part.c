@@ -42,7 +42,6 @@ static int under_lock(int (*handle)(struct fk_call *call), struct fk_call *call)
 /* The calls that run with the engine held still. */
 #define LOCKED_CALLS(X)                                        \
 	X(create_queue, KFD_IOC_CREATE_QUEUE)                  \
-	X(destroy_queue, KFD_IOC_DESTROY_QUEUE)                \
 	X(update_queue, KFD_IOC_UPDATE_QUEUE)                  \
 	X(set_cu_mask, KFD_IOC_SET_CU_MASK)                    \
 	X(alloc_queue_gws, KFD_IOC_ALLOC_QUEUE_GWS)            \
@@ -68,10 +67,19 @@ static int under_lock(int (*handle)(struct fk_call *call), struct fk_call *call)
 	}
 LOCKED_CALLS(DEFINE_LOCKED)
 
+static int destroy_queue(struct fk_call *call)
+{
+	int err = under_lock(fk_destroy_queue, call);
+
+	fk_engine_retire();
+	return err;
+}
+
 #define ROW(call, number, ...) { .name = #call, .request = (number), __VA_ARGS__ }
 #define LOCKED_ROW(call, number) ROW(call, number, .handle = locked_##call),
 
 static const struct fk_ioctl ioctls[] = {
+	ROW(destroy_queue, KFD_IOC_DESTROY_QUEUE, .handle = destroy_queue),
 	ROW(get_clock_counters, KFD_IOC_GET_CLOCK_COUNTERS, .handle = fk_get_clock_counters,
 	    .fast = true),
 	ROW(get_tile_config, KFD_IOC_GET_TILE_CONFIG, .handle = fk_get_tile_config),
@@ -112,8 +120,8 @@ static void forked(void)
 
 static void reset(void)
 {
-	fk_engine_stop();
 	forget(false);
+	fk_engine_retire();
 }
 
 static void gpu_reset(const struct fk_gpu *gpu unused_arg)
