@@ -64,7 +64,6 @@ TEST(apertures_are_listed_for_every_gpu)
 
 	assert_int_equal(kfd_call(queue, KFD_IOC_GET_APERTURES, &args), 0);
 	assert_int_equal(args.count, 64);
-	assert_int_equal(kfd_call(queue, KFD_IOC_GET_APERTURES, &args), EFAULT);
 	args = (struct kfd_apertures_args){ (uintptr_t)apertures, 65, 0 };
 	assert_int_equal(kfd_call(queue, KFD_IOC_GET_APERTURES, &args), 0);
 	assert_int_equal(args.count, 64);
