@@ -9,7 +9,9 @@
 #include "tests/support/rocm.h"
 
 #define FEW 5000
-#define GROWTH_ALLOWED_KIB 2048
+
+/* The fake's record of calls fills up to 4 MiB, at a rate that depends on the host's load. */
+#define GROWTH_ALLOWED_KIB 6144
 
 static double time_run(const char *wrapper, unsigned long dispatches)
 {
