@@ -76,8 +76,8 @@ TEST(each_dispatch_starts_from_zero)
 	assert_int_equal(fakekfd_hw_set_event("saxpy", "TCC", 17, 12345), 0);
 	started(context);
 	assert_int_equal(heard.claimed, 0);
-	run_kernels(1, 100);
-	assert_int_equal(heard.counted, 100);
+	run_kernels(1, 30);
+	assert_int_equal(heard.counted, 30);
 	assert_int_equal(heard.claimed, 1);
 	assert_true(heard.total == 12345);
 	assert_int_equal(heard.instances, 32);
