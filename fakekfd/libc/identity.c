@@ -12,14 +12,15 @@ static uint64_t adjust(uint64_t capabilities)
 	return capabilities & ~(BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN));
 }
 
-static void adjust_line(char *status, const char *label)
+/* Returns whether the line has changed. */
+static bool adjust_line(char *status, const char *label)
 {
 	char *digits = strstr(status, label), text[17];
 
 	if (!digits || strspn(digits += strlen(label), "0123456789abcdef") != 16)
-		return;
+		return false;
 	snprintf(text, sizeof(text), "%016" PRIx64, adjust(strtoull(digits, NULL, 16)));
-	memcpy(digits, text, 16);
+	return memcmp(digits, text, 16) != 0 && memcpy(digits, text, 16);
 }
 
 static int open_status(const char *path, int flags)
@@ -29,10 +30,9 @@ static int open_status(const char *path, int flags)
 	size_t room = 0;
 	ssize_t size = real ? getdelim(&status, &room, '\0', real) : -1;
 
-	if (size < 0)
+	/* The real file, where it will do, has the merit of staying up to date. */
+	if (size < 0 || !(adjust_line(status, "\nCapPrm:\t") + adjust_line(status, "\nCapEff:\t")))
 		return FK_NOT_SPECIAL;
-	adjust_line(status, "\nCapPrm:\t");
-	adjust_line(status, "\nCapEff:\t");
 	return fk_snapshot(status, size, flags);
 }
 

@@ -4,7 +4,6 @@
  * behind them, and takes what sysfs does not say from the nearest built-in chip.
  */
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "fakekfd/model/model.h"
 #include "fakekfd/model/sysfs.h"
@@ -135,27 +134,52 @@ static uint32_t array_count(const struct fk_gpu *gpu)
 }
 
 /* The first cache entries are the vector caches: one for each active CU, in rising order. */
+struct vector_cache {
+	uint32_t entry;
+	int64_t slot; /* of its CU; -1 if it is no such cache */
+};
+
+static struct vector_cache read_cache(struct capture *capture, struct fk_gpu *gpu, uint32_t entry)
+{
+	uint32_t slot;
+
+	fk_read_text(&capture->other, capture->fd, "nodes/%u/caches/%u/properties", gpu->node,
+		     entry);
+	slot = fk_property(&capture->other, "processor_id_low", 0) -
+	       property(capture, "simd_id_base", 0);
+	if (fk_property(&capture->other, "level", 0) != 1 ||
+	    slot / gpu->chip.cu_per_sa >= array_count(gpu))
+		return (struct vector_cache){ entry, -1 };
+	return (struct vector_cache){ entry, slot };
+}
+
+/* Bisects, since a stretch whose ends are as far apart as their entries has no CU missing. */
+static bool read_stretch(struct capture *capture, struct fk_gpu *gpu, struct vector_cache first,
+			 struct vector_cache last)
+{
+	uint32_t width = gpu->chip.cu_per_sa, entries = last.entry - first.entry;
+	struct vector_cache middle;
+
+	if (first.slot < 0 || last.slot - first.slot < entries)
+		return false;
+	if (entries > 1 && last.slot - first.slot > entries) {
+		middle = read_cache(capture, gpu, first.entry + entries / 2);
+		return read_stretch(capture, gpu, first, middle) &&
+		       read_stretch(capture, gpu, middle, last);
+	}
+	for (uint32_t slot = first.slot; slot < first.slot + entries; slot++)
+		*array_at(gpu, slot / width) |= BIT(slot % width);
+	*array_at(gpu, last.slot / width) |= BIT(last.slot % width);
+	return true;
+}
+
 static bool read_active_cus(struct capture *capture, struct fk_gpu *gpu)
 {
-	uint32_t base = property(capture, "simd_id_base", 0), width = gpu->chip.cu_per_sa, next = 0;
-
 	/* There the kernel unfolds its table wrongly, and entries are not where the CUs are. */
 	if (gpu->chip.gc >= FK_GC(11, 0, 0) && gpu->chip.se_per_xcc > 4)
 		return false;
-	for (uint32_t i = 0; i < gpu->cu_count; i++) {
-		uint32_t slot;
-
-		if (fk_read_text(&capture->other, capture->fd, "nodes/%u/caches/%u/properties",
-				 gpu->node, i))
-			return false;
-		slot = fk_property(&capture->other, "processor_id_low", 0) - base;
-		if (fk_property(&capture->other, "level", 0) != 1 || slot < next ||
-		    slot / width >= array_count(gpu))
-			return false;
-		*array_at(gpu, slot / width) |= BIT(slot % width);
-		next = slot + 1;
-	}
-	return true;
+	return read_stretch(capture, gpu, read_cache(capture, gpu, 0),
+			    read_cache(capture, gpu, gpu->cu_count - 1));
 }
 
 /* Deals the CUs out evenly, to each XCC in turn and in whole WGPs. */
@@ -279,49 +303,6 @@ static int add_gpu(struct capture *capture)
 	return 0;
 }
 
-static void hash_file(struct fk_machine *machine, int dirfd, const char *path)
-{
-	struct stat status;
-
-	if (!fstatat(dirfd, path, &status, 0)) {
-		uint64_t identity[] = { status.st_ino, status.st_size, status.st_ctim.tv_sec,
-					status.st_ctim.tv_nsec };
-
-		machine->capture_hash = fk_hash(machine->capture_hash, identity, sizeof(identity));
-	}
-}
-
-static void hash_entries(struct fk_machine *machine, int node, const char *kind)
-{
-	auto_close int folder = openat(node, kind, O_PATH | O_CLOEXEC);
-	bool present[FK_MAX_ENTRIES] = { false };
-	char path[32];
-
-	if (folder < 0 || fk_list_numbers(folder, ".", present, FK_MAX_ENTRIES))
-		return;
-	for (uint32_t entry = 0; entry < FK_MAX_ENTRIES; entry++) {
-		if (!present[entry])
-			continue;
-		snprintf(path, sizeof(path), "%u/properties", entry);
-		hash_file(machine, folder, path);
-	}
-}
-
-/* Notices any change to the node's files, since copies of them are cached. */
-static void hash_node(struct capture *capture)
-{
-	static const char *const files[] = { ".", "properties", "gpu_id", "name" };
-	auto_close int node = -1;
-	char path[32];
-
-	snprintf(path, sizeof(path), "nodes/%u", capture->node);
-	node = openat(capture->fd, path, O_PATH | O_CLOEXEC);
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-		hash_file(capture->machine, node, files[i]);
-	for (const char *const *kind = fk_entry_kinds; *kind; kind++)
-		hash_entries(capture->machine, node, *kind);
-}
-
 static int read_nodes(struct capture *capture)
 {
 	struct fk_machine *machine = capture->machine;
@@ -335,12 +316,13 @@ static int read_nodes(struct capture *capture)
 		return failure(capture->error, err, "%s is not a captured topology: nodes: %s",
 			       machine->capture, strerror(-err));
 	machine->cpu_count = 0;
-	hash_file(machine, capture->fd, "generation_id");
-	hash_file(machine, capture->fd, "system_properties");
+	machine->capture_hash = fk_hash_file(fk_hash_file(0, capture->fd, "generation_id"),
+					     capture->fd, "system_properties");
 	for (capture->node = 0; capture->node < FK_MAX_NODES && !err; capture->node++) {
 		if (!present[capture->node])
 			continue;
-		hash_node(capture);
+		machine->capture_hash =
+			fk_hash_node(machine->capture_hash, capture->fd, capture->node);
 		err = fk_read_text(&capture->properties, capture->fd, "nodes/%u/properties",
 				   capture->node);
 		if (err && err != -ENOENT)

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "fakekfd/model/model.h"
 
@@ -78,4 +79,48 @@ int fk_list_numbers(int dirfd, const char *folder, bool *present, size_t limit)
 	}
 	free(entries);
 	return err;
+}
+
+uint64_t fk_hash_file(uint64_t hash, int dirfd, const char *path)
+{
+	struct stat status;
+
+	if (fstatat(dirfd, path, &status, 0))
+		return hash;
+	return fk_hash(hash,
+		       (uint64_t[]){ status.st_ino, status.st_size, status.st_ctim.tv_sec,
+				     status.st_ctim.tv_nsec },
+		       sizeof(uint64_t[4]));
+}
+
+static uint64_t hash_entries(uint64_t hash, int node, const char *kind)
+{
+	auto_close int folder = openat(node, kind, O_PATH | O_CLOEXEC);
+	bool present[FK_MAX_ENTRIES] = { false };
+	char path[32];
+
+	if (folder < 0 || fk_list_numbers(folder, ".", present, FK_MAX_ENTRIES))
+		return hash;
+	for (uint32_t entry = 0; entry < FK_MAX_ENTRIES; entry++) {
+		if (!present[entry])
+			continue;
+		snprintf(path, sizeof(path), "%u/properties", entry);
+		hash = fk_hash_file(hash, folder, path);
+	}
+	return hash;
+}
+
+uint64_t fk_hash_node(uint64_t hash, int topology, uint32_t number)
+{
+	static const char *const files[] = { ".", "properties", "gpu_id", "name" };
+	auto_close int node = -1;
+	char path[32];
+
+	snprintf(path, sizeof(path), "nodes/%u", number);
+	node = openat(topology, path, O_PATH | O_CLOEXEC);
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		hash = fk_hash_file(hash, node, files[i]);
+	for (const char *const *kind = fk_entry_kinds; *kind; kind++)
+		hash = hash_entries(hash, node, *kind);
+	return hash;
 }

@@ -25,3 +25,7 @@ uint64_t fk_property(const struct fk_text *text, const char *name, uint64_t abse
 
 /* Sets @present[n] for each entry of the folder that is a number n. 0, -E2BIG or -errno. */
 int fk_list_numbers(int dirfd, const char *folder, bool *present, size_t limit);
+
+/* These add to @hash so that it changes when the files do, without reading them. */
+uint64_t fk_hash_file(uint64_t hash, int dirfd, const char *path);
+uint64_t fk_hash_node(uint64_t hash, int topology, uint32_t number);

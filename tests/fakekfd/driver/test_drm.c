@@ -65,7 +65,9 @@ TEST(refused_queries)
 	start();
 	render = open_render(0);
 	assert_int_equal(call(render, 0x40206445, (uint32_t[8]){ [2] = 4, 0x16 }), EINVAL);
-	assert_int_equal(call(render, 0x40206445, (uint32_t[8]){ 8, 0, 4, 0x16 }), EFAULT);
+	assert_int_equal(
+		call(render, 0x40206445, (uint64_t[4]){ (uintptr_t)read_only, 0x1600000004 }),
+		EFAULT);
 	assert_int_equal(info(0, 0x16, 0), EINVAL);
 	assert_int_equal(info(0, 0x25, 16), EINVAL);
 	assert_int_equal(info(0, 0x77, 16), EINVAL);
@@ -155,6 +157,21 @@ TEST(sysfs_overrides_the_owner)
 	assert_string_equal(show(LEVEL), "high");
 }
 
+/* Run by exec, with a render node as standard input and KFD as descriptor 9. */
+static int use_inherited(void)
+{
+	return call(9, GET_VERSION, (uint32_t[2]){ 0 }) != EBADF ||
+	       context(STDIN_FILENO, ALLOC, 0, 0) <= 0;
+}
+
+TEST(devices_survive_exec)
+{
+	start();
+	assert_exit(
+		run_shell("%s inherited </dev/dri/renderD128 9</dev/kfd", program_invocation_name),
+		0);
+}
+
 TEST(file_locks_hold_within_a_run_and_never_across)
 {
 	auto_close int first = -1, second = -1;
@@ -171,7 +188,7 @@ TEST(file_locks_hold_within_a_run_and_never_across)
 	assert_exit(run_shell("fakekfd -- flock -n /dev/dri/renderD128 true"), 0);
 }
 
-int main(void)
+int main(int argc, char **argv unused_arg)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(device_info_folds_more_than_four_engines),
@@ -181,8 +198,9 @@ int main(void)
 		cmocka_unit_test(one_context_owns_the_stable_power_state),
 		cmocka_unit_test(the_last_close_or_a_death_restores_the_level),
 		cmocka_unit_test(sysfs_overrides_the_owner),
+		cmocka_unit_test(devices_survive_exec),
 		cmocka_unit_test(file_locks_hold_within_a_run_and_never_across),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return argc > 1 ? use_inherited() : cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -67,7 +67,7 @@ TEST(a_full_query)
 	assert_int_equal(query(1, formats, 1), ENOSPC);
 	assert_int_equal(args[COUNT], 2);
 	assert_int_equal(formats[0], 7);
-	assert_int_equal(query(1, (void *)8, 2), EFAULT);
+	assert_int_equal(query(1, (void *)read_only, 2), EFAULT);
 	assert_int_equal(query(0, formats, 2), 0);
 	assert_memory_equal(formats, expected, sizeof(expected));
 }

@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 int kfd = -1;
+const uint64_t read_only[64] = { 1 };
 static unsigned long profiler;
 
 void start_machine(struct fakekfd_opts opts)

@@ -19,6 +19,9 @@
 
 extern int kfd;
 
+/* Memory that the driver cannot write to, and that valgrind lets us hand over. */
+extern const uint64_t read_only[64];
+
 /* Resets the fake and opens /dev/kfd. */
 #define start(...) \
 	start_machine((struct fakekfd_opts){ .size = sizeof(struct fakekfd_opts), __VA_ARGS__ })

@@ -200,6 +200,25 @@ TEST(a_capture_gives_the_machine_back)
 	assert_int_equal(fakekfd_set("mec_firmware=1", NULL), -EINVAL);
 }
 
+TEST(any_harvesting_survives_a_capture)
+{
+	uint64_t seed = 1;
+
+	for (int round = 0; round < 4; round++) {
+		const char *settings = "se_per_xcc=4 cu_per_sa=8 l2_kb=0 active_cus=";
+		uint32_t masks[4];
+
+		for (int se = 0; se < 4; se++) {
+			masks[se] = se == round ? 0 : random_below(&seed, 255) + 1;
+			settings = text_of("%s%u,", settings, masks[se]);
+		}
+		boot(.machine = "mi210", .settings = settings);
+		boot(.machine = capture());
+		for (int se = 0; se < 4; se++)
+			assert_int_equal(fakekfd_active_cus(0, 0, se, 0), masks[se]);
+	}
+}
+
 TEST(a_partial_capture_that_is_edited_between_runs)
 {
 	const char *folder = scratch_dir(), *file = text_of("%s/nodes/3/properties", folder);
@@ -228,6 +247,7 @@ int main(void)
 		cmocka_unit_test(the_built_in_files_are_ordinary_ones),
 		cmocka_unit_test(bad_machine_files_are_explained),
 		cmocka_unit_test(a_capture_gives_the_machine_back),
+		cmocka_unit_test(any_harvesting_survives_a_capture),
 		cmocka_unit_test(a_partial_capture_that_is_edited_between_runs),
 	};
 
