@@ -297,6 +297,8 @@ int kfdprof_hsa_context_flush(struct kfdprof_hsa_context *context, uint32_t time
 		return err;
 	if (kh_inside_rewriter)
 		return failure(error, -EDEADLK, "a dispatch callback cannot wait for completions");
+	/* A dispatch taken just before a stop may not be in flight yet. */
+	kh_rewriters_finish_launches(context->hsa);
 	finished = kh_rewriters_flush(context->hsa, context, timeout_ms);
 	err = context->service->flush ? context->service->flush(context->data, error) : 0;
 	if (err)

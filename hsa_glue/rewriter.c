@@ -176,6 +176,16 @@ static struct kfdprof_hsa_rewriter *hold_next(struct kfdprof_hsa *hsa,
 	return next;
 }
 
+void kh_rewriters_finish_launches(struct kfdprof_hsa *hsa)
+{
+	struct kfdprof_hsa_rewriter *rewriter = NULL;
+
+	while ((rewriter = hold_next(hsa, rewriter))) {
+		pthread_mutex_lock(&rewriter->submitting);
+		pthread_mutex_unlock(&rewriter->submitting);
+	}
+}
+
 bool kh_rewriters_flush(struct kfdprof_hsa *hsa, const struct kfdprof_hsa_context *context,
 			uint32_t timeout_ms)
 {

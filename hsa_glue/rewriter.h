@@ -97,6 +97,8 @@ int kh_rewriter_create(struct kh_agent *agent, hsa_queue_t *queue, bool hooked,
 struct kfdprof_hsa_rewriter *kh_rewriter_find(struct kfdprof_hsa *hsa, const hsa_queue_t *queue);
 void kh_rewriter_forget_queue(struct kfdprof_hsa_rewriter *rewriter);
 void kh_rewriters_retire(struct kfdprof_hsa *hsa);
+/* Waits for the rewriting that other threads are in, so the caller must hold no service's lock. */
+void kh_rewriters_finish_launches(struct kfdprof_hsa *hsa);
 /* As kfdprof_hsa_context_flush(); a NULL @context means all. Returns whether none is left. */
 bool kh_rewriters_flush(struct kfdprof_hsa *hsa, const struct kfdprof_hsa_context *context,
 			uint32_t timeout_ms);

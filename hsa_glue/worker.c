@@ -245,10 +245,6 @@ bool kh_worker_flush(struct kfdprof_hsa_rewriter *rewriter,
 
 	if (kh_inside_rewriter)
 		return false;
-	/* Another thread may be launching a dispatch that the context took just before it stopped.
-	 */
-	pthread_mutex_lock(&rewriter->submitting);
-	pthread_mutex_unlock(&rewriter->submitting);
 
 	hold_lock(&rewriter->lock);
 	last = last_flight_of(rewriter, context);

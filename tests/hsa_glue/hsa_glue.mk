@@ -13,3 +13,5 @@ $(filter $(BUILD)/tests/bench/hsa/%,$(BENCHES)): $(HSA_CLIENT_OBJS) $(OBJ)/tests
 FIXTURES += $(GLUE_TESTS)/tools/other_tool.so
 $(GLUE_TESTS)/tools/%.so: $(OBJ)/tests/hsa_glue/tools/%.o
 	$(call link_program,-shared)
+
+TEST_ENV += TSAN_OPTIONS="suppressions=$(CURDIR)/tests/hsa_glue/rocr.tsan $${TSAN_OPTIONS:-}"

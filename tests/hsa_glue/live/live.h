@@ -47,6 +47,7 @@ hsa_queue_t *new_intercept_queue(unsigned int gpu, uint32_t size);
 void add_interceptor(hsa_queue_t *queue, __typeof__(kfdprof_hsa_rewrite) *handler, void *data);
 
 union kh_packet kernel_packet(unsigned int gpu, enum live_kernel kernel, hsa_signal_t done);
+void place_packet(hsa_queue_t *queue, uint64_t index, const union kh_packet *packet);
 void send_packet(hsa_queue_t *queue, union kh_packet packet);
 #define launch(queue, gpu, kernel, done) send_packet(queue, kernel_packet(gpu, kernel, done))
 

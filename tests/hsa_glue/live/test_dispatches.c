@@ -181,13 +181,13 @@ TEST(a_whole_ring_may_come_with_one_doorbell)
 		started(new_context(1, .user = &next, .completed = check_order,
 				    .serialization = KFDPROF_HSA_SERIALIZE_ALL));
 	hsa_queue_t *queue = new_queue(0);
-	union kh_packet *ring = queue->base_address;
+	const union kh_packet packet = kernel_packet(0, EMPTY, NO_SIGNAL);
 
 	for (uint64_t round = 1; round <= 3; round++) {
 		while (hsa_queue_load_read_index_scacquire(queue) < (round - 1) * queue->size)
 			usleep(100);
 		for (uint32_t i = 0; i < queue->size; i++)
-			ring[i] = kernel_packet(0, EMPTY, NO_SIGNAL);
+			place_packet(queue, i, &packet);
 		hsa_queue_add_write_index_screlease(queue, queue->size);
 		hsa_signal_store_screlease(queue->doorbell_signal, round * queue->size - 1);
 	}
