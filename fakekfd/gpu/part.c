@@ -16,24 +16,17 @@ static void after_fork(void)
 	fk_engine_unlock();
 }
 
-static void watch_forks(void)
+/* First to register is last to prepare: after libhsakmt, whose lock is held around its ioctls. */
+__attribute__((constructor)) static void watch_forks(void)
 {
 	pthread_atfork(before_fork, after_fork, NULL);
-}
-
-static void enter(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, watch_forks);
-	fk_engine_lock();
 }
 
 static int under_lock(int (*handle)(struct fk_call *call), struct fk_call *call)
 {
 	int err;
 
-	enter();
+	fk_engine_lock();
 	err = handle(call);
 	fk_engine_unlock();
 	return err;
@@ -95,7 +88,7 @@ static int map(const struct fk_gpu *gpu, void **address, size_t length, int prot
 {
 	int err;
 
-	enter();
+	fk_engine_lock();
 	err = fk_memory_mmap(gpu, address, length, protection, flags, offset);
 	fk_engine_unlock();
 	return err;

@@ -175,7 +175,6 @@ TEST(shared_ranges_keep_their_attributes)
 	assert_int_equal(svm_set(queue, pages + PAGE, 1, KFD_SVM_PREFERRED_LOCATION, 0), 0);
 	assert_int_equal(svm_set(queue, pages + PAGE, 2, KFD_SVM_SET_FLAGS, 0x20), 0);
 	assert_int_equal(svm_set(queue, pages, 1, KFD_SVM_ACCESS, 1), EINVAL);
-	assert_int_equal(svm_set(queue, (void *)UNMAPPED, 1, KFD_SVM_SET_FLAGS, 0), EFAULT);
 	assert_int_equal(svm_get(queue, pages, 3, KFD_SVM_ACCESS).type, KFD_SVM_ACCESS);
 	assert_int_equal(svm_get(queue, pages, 4, KFD_SVM_ACCESS).type, KFD_SVM_NO_ACCESS);
 	assert_int_equal(svm_get(queue, pages + PAGE, 1, KFD_SVM_PREFERRED_LOCATION).value, 0);
@@ -192,6 +191,7 @@ TEST(shared_ranges_keep_their_attributes)
 	assert_queue_error(queue, "not mapped");
 	munmap(pages, 4 * PAGE);
 	assert_null(fakekfd_gpu_memory(queue->gpu_id, (uintptr_t)pages + PAGE, 1));
+	assert_int_equal(svm_set(queue, pages, 1, KFD_SVM_SET_FLAGS, 0), EFAULT);
 }
 
 TEST(xnack_changes_only_without_queues_and_where_it_exists)

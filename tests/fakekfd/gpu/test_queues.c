@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Making queues, AQL barriers, and SDMA. */
+#include <pthread.h>
+
 #include <uapi/kfd_events.h>
 
 #include "tests/fakekfd/gpu/gpu.h"
@@ -199,6 +201,12 @@ TEST(sdma_polls_copies_fills_and_signals)
 	assert_queue_error(queue, "past the doorbell");
 }
 
+/* As libhsakmt's does, this fork handler depends on the driver still answering. */
+static void call_the_driver(void)
+{
+	assert_null(fakekfd_gpu_memory(0, 0, 1));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -212,5 +220,6 @@ int main(void)
 		cmocka_unit_test(sdma_polls_copies_fills_and_signals),
 	};
 
+	pthread_atfork(call_the_driver, NULL, NULL);
 	return cmocka_run_group_tests(tests, NULL, close_fresh_queue);
 }
