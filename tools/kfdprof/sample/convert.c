@@ -111,32 +111,36 @@ static bool add_record(struct conversion *conversion, const struct spool_header 
 }
 
 /* A last record that is cut short is normal: the process was killed, or is still running. */
-static bool read_records(struct conversion *conversion, const char *path)
+static bool read_records(struct conversion *conversion, FILE *spool, uint64_t file_size)
 {
-	auto_fclose FILE *spool = fopen(path, "re");
 	auto_free char *bytes = NULL;
 	struct spool_header header;
-	size_t capacity = 0;
-	struct stat status;
 
-	if (!spool || fstat(fileno(spool), &status)) {
-		warn("cannot read %s", path);
-		return false;
-	}
-	while (fread(&header, sizeof(header), 1, spool) &&
-	       header.size <= (uint64_t)status.st_size) {
-		if (array_reserve(bytes, capacity, header.size + 1))
-			or_exit(NULL);
+	while (fread(&header, sizeof(header), 1, spool) && header.size <= file_size) {
+		bytes = or_exit(realloc(bytes, header.size + 1));
 		if (fread(bytes, 1, header.size, spool) != header.size)
 			break;
-		if (!add_record(conversion, &header, bytes)) {
-			warnx("%s is damaged, or comes from another version of kfdprof", path);
+		if (!add_record(conversion, &header, bytes))
 			return false;
-		}
 	}
-	if (ferror(spool))
+	return true;
+}
+
+static bool read_spool(struct conversion *conversion, const char *path)
+{
+	FILE *spool = fopen(path, "re");
+	struct stat status;
+	bool readable = spool && !fstat(fileno(spool), &status);
+	bool sound = readable && read_records(conversion, spool, status.st_size);
+
+	readable = readable && !ferror(spool);
+	if (!readable)
 		warn("cannot read %s", path);
-	return !ferror(spool);
+	else if (!sound)
+		warnx("%s is damaged, or comes from another version of kfdprof", path);
+	if (spool)
+		fclose(spool);
+	return readable && sound;
 }
 
 static struct csv open_rows(const char *path)
@@ -168,7 +172,7 @@ bool convert_spool(struct profile *profile, const char *spool_path, const char *
 
 	csv_names_init(&conversion.names);
 	write_csv_header(&conversion.csv, profile->stochastic);
-	ok = read_records(&conversion, spool_path);
+	ok = read_spool(&conversion, spool_path);
 	ok &= close_rows(&conversion.csv, csv_path);
 	ok &= close_rows(&conversion.json, json_path);
 	free(conversion.programs.items);
