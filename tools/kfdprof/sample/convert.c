@@ -113,11 +113,13 @@ static bool add_record(struct conversion *conversion, const struct spool_header 
 /* A last record that is cut short is normal: the process was killed, or is still running. */
 static bool read_records(struct conversion *conversion, FILE *spool, uint64_t file_size)
 {
-	auto_free char *bytes = NULL;
+	size_t capacity = 256 << 10;
+	auto_free char *bytes = or_exit(malloc(capacity));
 	struct spool_header header;
 
 	while (fread(&header, sizeof(header), 1, spool) && header.size <= file_size) {
-		bytes = or_exit(realloc(bytes, header.size + 1));
+		if (header.size > capacity)
+			bytes = or_exit(realloc(bytes, capacity = header.size));
 		if (fread(bytes, 1, header.size, spool) != header.size)
 			break;
 		if (!add_record(conversion, &header, bytes))
