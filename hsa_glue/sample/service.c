@@ -19,6 +19,11 @@
 
 struct sampled_gpu {
 	struct kh_source source;
+	/*
+	 * A queue is locked while its dispatch opens the session, and collecting locks queues, so
+	 * opening has a lock of its own. Others leave the session alone until it is `open`.
+	 */
+	pthread_mutex_t opening;
 	atomic_bool awaits_dispatch;
 };
 
@@ -30,7 +35,7 @@ struct sampling {
 	void *user;
 	bool every_agent;
 
-	pthread_mutex_t lock; /* for the sources and the callbacks */
+	pthread_mutex_t lock; /* for the sources, and for delivering */
 	struct kfdprof_sample scratch[BATCH_SAMPLES];
 
 	pthread_t collector;
@@ -56,7 +61,7 @@ static void report_failure(struct sampling *sampling, const struct kh_source *so
 /* The caller has the lock. */
 static int collect(struct sampling *sampling, struct kh_source *source, struct kfdprof_error *error)
 {
-	int err = source->session.sampler ? kh_session_flush(&source->session, error) : 0;
+	int err = source->open ? kh_session_flush(&source->session, error) : 0;
 
 	/* Dispatches that share a slot are told apart by their ends, so those must be in. */
 	if (source->session.record_count)
@@ -71,24 +76,23 @@ static void close_source(struct sampling *sampling, struct kh_source *source)
 {
 	struct kfdprof_error error;
 
-	if (!source->session.sampler)
+	if (!source->open)
 		return;
 	kh_session_halt(&source->session);
 	if (collect(sampling, source, &error))
 		report_failure(sampling, source, &error);
 	kh_session_close(&source->session);
+	source->open = false;
 }
 
 /* Returns how long the buffer may now be left alone. */
 static uint64_t collect_in_passing(struct sampling *sampling, struct kh_source *source)
 {
-	const struct kh_session *session = &source->session;
-
 	hold_lock(&sampling->lock);
 	/* Closing tries once more, and reports. */
 	if (collect(sampling, source, NULL))
 		close_source(sampling, source);
-	return session->sampler ? MIN(session->fill_ns / HEADROOM, LONGEST_PAUSE_NS)
+	return source->open ? MIN(source->session.fill_ns / HEADROOM, LONGEST_PAUSE_NS)
 				: LONGEST_PAUSE_NS;
 }
 
@@ -142,9 +146,11 @@ static int open_source(struct sampling *sampling, struct kh_source *source,
 {
 	int err = kh_session_open(&source->session, source->agent, &sampling->opts, error);
 
-	if (!err)
-		source->interval = kfdprof_sampler_interval(source->session.sampler);
-	return err;
+	if (err)
+		return err;
+	source->interval = kfdprof_sampler_interval(source->session.sampler);
+	source->open = true;
+	return 0;
 }
 
 static int open_sources(struct sampling *sampling, struct kfdprof_error *error)
@@ -175,7 +181,9 @@ static void close_sources(struct sampling *sampling)
 	hold_lock(&sampling->lock);
 	for_each_gpu(gpu, sampling)
 	{
+		pthread_mutex_lock(&gpu->opening);
 		gpu->awaits_dispatch = false;
+		pthread_mutex_unlock(&gpu->opening);
 		close_source(sampling, &gpu->source);
 	}
 }
@@ -213,7 +221,10 @@ static void destroy(void *data)
 {
 	struct sampling *sampling = data;
 
-	for_each_gpu(gpu, sampling) kh_source_release(&gpu->source);
+	for_each_gpu(gpu, sampling) {
+		kh_source_release(&gpu->source);
+		pthread_mutex_destroy(&gpu->opening);
+	}
 	pthread_cond_destroy(&sampling->wake);
 	pthread_mutex_destroy(&sampling->pause_lock);
 	pthread_mutex_destroy(&sampling->lock);
@@ -234,7 +245,7 @@ static bool begin(void *data, struct kh_job *job)
 	if (likely(!gpu->awaits_dispatch))
 		return true;
 
-	hold_lock(&sampling->lock);
+	hold_lock(&gpu->opening);
 	if (gpu->awaits_dispatch && open_source(sampling, &gpu->source, &error))
 		report_failure(sampling, &gpu->source, &error);
 	gpu->awaits_dispatch = false;
@@ -346,6 +357,8 @@ int kfdprof_hsa_sample_create(struct kfdprof_hsa *hsa,
 	pthread_mutex_init(&sampling->lock, NULL);
 	pthread_mutex_init(&sampling->pause_lock, NULL);
 	pthread_cond_init(&sampling->wake, NULL);
+	for_each_gpu(gpu, sampling)
+		pthread_mutex_init(&gpu->opening, NULL);
 	err = kh_check_owner(hsa, error) ?: configure(sampling, context_opts, opts, error);
 	if (!err)
 		err = kh_context_create(hsa, context_opts, &service, sampling, &sampling->context,
@@ -381,7 +394,7 @@ int kfdprof_hsa_sample_status(struct kfdprof_hsa_context *context,
 	hold_lock(&sampling->lock);
 	*status = (struct kfdprof_hsa_sample_status){
 		.interval = source->interval,
-		.running = source->session.sampler,
+		.running = source->open,
 	};
 	if (source->decoder)
 		status->totals = *kfdprof_sample_decoder_totals(source->decoder);

@@ -158,8 +158,10 @@ int kh_session_open(struct kh_session *session, const struct kfdprof_hsa_agent *
 		return err;
 	}
 	err = kfdprof_sampler_start(session->sampler, error);
-	if (err)
-		kh_session_close(session);
+	if (err) {
+		session->calls->destroy(session->handle);
+		release_sampler(session);
+	}
 	return err;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "hsa_glue/sample/session.h"
 
@@ -22,7 +23,8 @@ struct kh_source {
 	const struct kfdprof_hsa_agent *agent;
 	struct kh_session session;
 	struct kfdprof_sample_decoder *decoder; /* NULL if the GPU has no such samples */
-	uint64_t interval;
+	atomic_bool open;
+	_Atomic uint64_t interval;
 	uint64_t last_end;
 
 	/* Dispatches are only noted as they happen, so that none waits for decoding. */

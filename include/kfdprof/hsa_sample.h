@@ -40,8 +40,8 @@ struct kfdprof_hsa_sample_opts {
 	 */
 	bool on_first_dispatch;
 	/*
-	 * Both get the context's `user`, and may be NULL. They come on any thread, one at a time,
-	 * and must not use the context or load or unload code.
+	 * Both get the context's `user`, and may be NULL. They come on any thread, `samples` one at
+	 * a time, and must not use the context, dispatch kernels, or load or unload code.
 	 */
 	void (*samples)(void *user, const struct kfdprof_hsa_sample_batch *batch);
 	void (*failed)(void *user, const struct kfdprof_hsa_agent *agent,
@@ -73,7 +73,11 @@ struct kfdprof_hsa_sample_status {
 	bool running;
 };
 
-/** kfdprof_hsa_sample_status() - Return: 0; -EINVAL unless @context is for sampling @agent */
+/**
+ * kfdprof_hsa_sample_status() - what has been sampled on one GPU. Not for use in a callback.
+ *
+ * Return: 0; -EINVAL unless @context is for sampling @agent.
+ */
 int kfdprof_hsa_sample_status(struct kfdprof_hsa_context *context,
 			      const struct kfdprof_hsa_agent *agent,
 			      struct kfdprof_hsa_sample_status *status,

@@ -274,6 +274,26 @@ TEST(a_gpu_can_be_left_alone_until_it_is_used)
 	assert_int_equal(seen.samples, 2 * BUSY_CUS);
 }
 
+TEST(a_gpu_is_opened_while_another_delivers)
+{
+	need_rocr(ROCR_OF_ROCM_6_3);
+	for (int round = 0; round < 10; round++) {
+		struct kfdprof_hsa_context *context = started(
+			new_sampler(WEIGHTS, .interval = INTERVAL_US, .buffer_size = 4096, .on_first_dispatch = true));
+		hsa_queue_t *busy = new_queue(0), *late = new_queue(1);
+
+		assert_int_equal(fakekfd_kernel_set_duration("*", 5 * NS_PER_MS), 0);
+		launch(busy, 0, SAXPY, NO_SIGNAL);
+		usleep(200 * round);
+		run(late, 1, 1, 100000);
+		drain(busy);
+		check(hsa_queue_destroy(busy));
+		check(hsa_queue_destroy(late));
+		kfdprof_hsa_context_destroy(context);
+		assert_all_accounted_for();
+	}
+}
+
 TEST(a_failed_start_leaves_nothing_behind)
 {
 	const struct kfdprof_sampler_opts other_opts = { sizeof(other_opts), .interval = 500 };
@@ -324,6 +344,7 @@ int main(void)
 		cmocka_unit_test(delivered_plus_lost_is_produced),
 		cmocka_unit_test(several_gpus_stop_and_start_again),
 		cmocka_unit_test(a_gpu_can_be_left_alone_until_it_is_used),
+		cmocka_unit_test(a_gpu_is_opened_while_another_delivers),
 		cmocka_unit_test(a_failed_start_leaves_nothing_behind),
 		cmocka_unit_test(bad_options_are_refused),
 	};
