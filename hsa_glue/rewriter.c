@@ -131,8 +131,9 @@ static void drop(struct kfdprof_hsa_rewriter *rewriter)
 	pthread_mutex_unlock(&hsa->lock);
 	if (!last)
 		return;
-	kh_worker_free(rewriter);
+	kh_worker_destroy_signals(rewriter);
 	kh_throttle_free(&rewriter->throttle);
+	kh_flights_free(rewriter);
 	free(rewriter->output);
 	free(rewriter);
 }
@@ -156,6 +157,8 @@ void kh_rewriters_retire(struct kfdprof_hsa *hsa)
 		rewriter->retired = true;
 		pthread_mutex_unlock(&rewriter->submitting);
 		kh_worker_stop(rewriter);
+		kh_worker_destroy_signals(rewriter);
+		kh_throttle_free(&rewriter->throttle);
 	}
 	TAILQ_CONCAT(&retired, &hsa->rewriters, link);
 }

@@ -111,7 +111,8 @@ bool kh_worker_flush(struct kfdprof_hsa_rewriter *rewriter,
 		     const struct kfdprof_hsa_context *context, uint64_t deadline);
 /* Completes every flight, as abandoned unless the GPU has finished it. */
 void kh_worker_stop(struct kfdprof_hsa_rewriter *rewriter);
-void kh_worker_free(struct kfdprof_hsa_rewriter *rewriter);
+void kh_worker_destroy_signals(struct kfdprof_hsa_rewriter *rewriter);
+void kh_flights_free(struct kfdprof_hsa_rewriter *rewriter);
 
 /* Set wherever waiting for a rewriter could mean waiting for oneself. */
 extern _Thread_local bool kh_inside_rewriter;

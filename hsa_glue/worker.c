@@ -14,6 +14,7 @@
 #define GATE_SHUT (-1)
 
 #define SLICE_MS 50 /* between looks at `closing` */
+#define YIELDS 64
 #define FIRST_POLL_NS 50000
 #define LAST_POLL_NS (2 * NS_PER_MS)
 #define DELIVERY_TIMEOUT_NS (10 * NS_PER_S) /* for the callbacks of one finished kernel */
@@ -28,6 +29,10 @@ static bool kernel_done(const struct kh_flight *flight)
 /* These waits last as long as the application's own work does, or until the queue goes. */
 static bool await_check_in(struct kfdprof_hsa_rewriter *rewriter, hsa_signal_value_t value)
 {
+	/* ROCr spins for 200 us before it sleeps, which starves a process that has one CPU. */
+	for (int i = 0; i < YIELDS && rocr.hsa_signal_load_scacquire(rewriter->progress) > value;
+	     i++)
+		sched_yield();
 	while (!rewriter->closing)
 		if (kh_signal_wait(rewriter->progress, value, SLICE_MS))
 			return true;
@@ -283,16 +288,24 @@ static void destroy_signal(hsa_signal_t signal)
 		rocr.hsa_signal_destroy(signal);
 }
 
-void kh_worker_free(struct kfdprof_hsa_rewriter *rewriter)
+void kh_worker_destroy_signals(struct kfdprof_hsa_rewriter *rewriter)
 {
+	struct kh_flight *flight;
+
 	if (rewriter->next_flight)
-		STAILQ_INSERT_HEAD(&rewriter->spare, rewriter->next_flight, link);
+		destroy_signal(rewriter->next_flight->kernel_done);
+	STAILQ_FOREACH(flight, &rewriter->spare, link)
+	destroy_signal(flight->kernel_done);
+	destroy_signal(rewriter->progress);
+	destroy_signal(rewriter->gate);
+}
+
+void kh_flights_free(struct kfdprof_hsa_rewriter *rewriter)
+{
+	free(rewriter->next_flight);
 	for (struct kh_flight *flight = STAILQ_FIRST(&rewriter->spare), *next; flight;
 	     flight = next) {
 		next = STAILQ_NEXT(flight, link);
-		destroy_signal(flight->kernel_done);
 		free(flight);
 	}
-	destroy_signal(rewriter->progress);
-	destroy_signal(rewriter->gate);
 }

@@ -3,6 +3,7 @@
 #include "tests/hsa_glue/live/live.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 
 #include "tests/support/machine.h"
 #include "tests/support/rocm.h"
@@ -223,6 +224,14 @@ TEST(a_destroyed_queue_abandons_its_dispatches_and_frees_the_agent)
 	check(hsa_queue_destroy(other));
 }
 
+/* ROCr offers no way to free that queue's wrapper alone. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:share_cooperative_queue\nleak:InterceptQueue::InterceptQueue\n"
+	       "leak:hsa_amd_queue_intercept_register\n";
+}
+
 TEST(the_cooperative_queue_is_watched_and_outlives_one_of_its_users)
 {
 	struct log log = { 0 };
@@ -335,6 +344,31 @@ static int use_in_child(void *context)
 	return wrong;
 }
 
+static size_t heap_in_use(void)
+{
+	return mallinfo2().uordblks;
+}
+
+TEST(a_warm_queue_takes_no_more_memory)
+{
+	struct log log = { 0 };
+	struct kfdprof_hsa_context *context = started(new_context(1, LOG_TO(log)));
+	hsa_queue_t *queue = new_queue(0);
+	size_t warm = 0;
+
+	for (int round = 0; round < 50; round++) {
+		for (int i = 0; i < 20; i++)
+			launch(queue, 0, i % 4, NO_SIGNAL);
+		flush(context);
+		if (!round)
+			warm = heap_in_use();
+	}
+	/* A round may have up to 20 more in flight than the first, at 1 KiB each. */
+	assert_true(heap_in_use() < warm + 64 * 1024);
+	kfdprof_hsa_context_destroy(context);
+	check(hsa_queue_destroy(queue));
+}
+
 TEST(a_forked_child_is_refused_and_disturbs_nothing)
 {
 	struct log log = { 0 };
@@ -367,6 +401,7 @@ int main(void)
 		cmocka_unit_test(a_destroyed_queue_abandons_its_dispatches_and_frees_the_agent),
 		cmocka_unit_test(the_cooperative_queue_is_watched_and_outlives_one_of_its_users),
 		cmocka_unit_test(code_objects_are_reported_as_they_come_and_go),
+		cmocka_unit_test(a_warm_queue_takes_no_more_memory),
 		cmocka_unit_test(a_forked_child_is_refused_and_disturbs_nothing),
 	};
 
