@@ -9,6 +9,7 @@ struct work {
 	const struct att_sample *sample;
 	const uint8_t *bytes;
 	size_t size;
+	unsigned int repeats; /* how often the trace is fed, as one long one */
 	struct kfdprof_decoder *decoder;
 	uint64_t insts, waves, events;
 };
@@ -40,59 +41,62 @@ static void decode(void *context)
 	const struct att_sample *sample = work->sample;
 
 	work->insts = work->waves = work->events = 0;
-	assert_int_equal(kfdprof_decoder_feed(work->decoder, work->bytes, work->size, NULL), 0);
+	for (unsigned int i = 0; i < work->repeats; i++)
+		assert_int_equal(kfdprof_decoder_feed(work->decoder, work->bytes, work->size, NULL),
+				 0);
 	assert_int_equal(kfdprof_decoder_finish(work->decoder, NULL), 0);
-	assert_int_equal(work->insts, sample->insts);
-	assert_int_equal(work->waves, sample->waves);
-	assert_int_equal(work->events, sample->occupancy);
+	assert_int_equal(work->insts, work->repeats * sample->insts);
+	assert_int_equal(work->waves, work->repeats * sample->waves);
+	assert_int_equal(work->events, work->repeats * sample->occupancy);
 	assert_int_equal(kfdprof_decoder_summary(work->decoder)->stitched,
-			 sample->insts - sample->unmapped);
+			 work->repeats * (sample->insts - sample->unmapped));
 }
 
 static void checksum(void *context)
 {
 	const struct work *work = context;
-	uLong sum = crc32(0, work->bytes, work->size);
+	uLong sum = 0;
 
+	for (unsigned int i = 0; i < work->repeats; i++)
+		sum = crc32(sum, work->bytes, work->size);
 	bench_keep(&sum);
 }
 
-static void measure(const char *row, double limit, const char *trace, bool timelines)
+static void measure(const char *row, double limit, const char *trace, unsigned int repeats)
 {
-	struct work work = { .sample = att_sample_named(trace) };
+	struct work work = { .sample = att_sample_named(trace), .repeats = repeats };
 	struct kfdprof_decoder_opts opts = {
 		.size = sizeof(opts),
 		.user = &work,
 		.insts = count_insts,
 		.wave = count_wave,
 		.occupancy = count_events,
-		.timelines = timelines,
+		.timelines = true,
 	};
 	struct kfdprof_code *code;
 
 	work.bytes = (const uint8_t *)read_whole_file(work.sample->path, &work.size);
 	work.decoder = att_sample_decoder(work.sample, &opts, &code);
 	bench_compare(row, limit,
-		      text_of("%s, %s timelines", trace, timelines ? "with" : "without"),
+		      repeats > 1 ? text_of("%s, %u times over", trace, repeats) : trace,
 		      (struct bench_side){ decode, &work }, (struct bench_side){ checksum, &work });
 	kfdprof_decoder_destroy(work.decoder);
 	kfdprof_code_close(code);
 }
 
-/* AMD's decoder always builds the waves' timelines, so the rows with a limit do too. */
+/* AMD's decoder always builds the waves' timelines, so these rows do too. */
 int main(void)
 {
 	if (access(reference_path("att/manifest.tsv"), R_OK)) {
 		fprintf(stderr, "the att_ rows need REFERENCE=FOLDER\n");
 		return 0;
 	}
-	measure("att_gfx950", 31, "gfx950/torch_random/se0.att", true);
-	measure("att_gfx1200", 34, "gfx1200/matmul_large/se0.att", true);
-	measure("att_gfx950_plain", 0, "gfx950/torch_random/se0.att", false);
-	measure("att_gfx1200_plain", 0, "gfx1200/matmul_large/se0.att", false);
-	measure("att_mxfp4", 0, "gfx950/mxfp4/se0.att", true);
-	measure("att_unstitched", 0, "gfx942/attention/se0.att", true);
-	measure("att_short_waves", 0, "gfx1200/elementwise/se0.att", true);
-	measure("att_small", 0, "gfx1100/sync_a/se1.att", true);
+	measure("att_gfx950", 31, "gfx950/torch_random/se0.att", 1);
+	measure("att_gfx1200", 34, "gfx1200/matmul_large/se0.att", 1);
+	measure("att_tenfold", 0, "gfx1200/matmul_large/se0.att", 10);
+	measure("att_mxfp4", 0, "gfx950/mxfp4/se0.att", 1);
+	measure("att_unstitched", 0, "gfx942/attention/se0.att", 1);
+	measure("att_short_waves", 0, "gfx1200/elementwise/se0.att", 1);
+	measure("att_small", 0, "gfx1100/sync_a/se1.att", 1);
 	return 0;
 }

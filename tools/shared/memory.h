@@ -37,8 +37,8 @@ static inline void *or_exit(void *memory)
 
 #define list_add(list) list_grow(list, 1)
 
-#define list_for_each(item, list)                                                                \
-	for (__auto_type item = (list)->items; (item) && (item) < (list)->items + (list)->count; \
+#define list_for_each(item, list)                                                                 \
+	for (__auto_type(item) = (list)->items; (item) && (item) < (list)->items + (list)->count; \
 	     (item)++)
 
 #define list_sort(list, compare)                                                              \

@@ -140,6 +140,7 @@ static void apply_end(struct kfdprof_decoder *decoder, uint64_t token)
 	if (kp_entries_take(&decoder->occupancy.running, place, &entry)) {
 		kp_occupancy_add(decoder, KP_EVENT_END, place, decoder->time, entry);
 	} else if (!decoder->summary.problems[KFDPROF_ATT_LOST].count) {
+		/* As in AMD's decoder, such a wave takes no time. */
 		kp_occupancy_add(decoder, KP_EVENT_ASSUMED_START, place, 0, entry);
 		kp_occupancy_add(decoder, KP_EVENT_END, place, 0, entry);
 	}

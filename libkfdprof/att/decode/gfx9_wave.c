@@ -89,8 +89,9 @@ static void take_wait(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 		end_by(last, begin);
 		begin = MIN(kp_end_of(last), begin);
 	}
-	kp_wave_append(decoder, wave, KFDPROF_ATT_IMMEDIATE, begin, end - begin, end - begin);
-	kp_wave_last(wave)->flags = is_barrier ? KFDPROF_ATT_WITH_MESSAGE : 0;
+	last = kp_wave_append(decoder, wave, KFDPROF_ATT_IMMEDIATE, begin, end - begin,
+			      end - begin);
+	last->flags = is_barrier ? KFDPROF_ATT_WITH_MESSAGE : 0;
 	show(wave, KFDPROF_ATT_WAITING, begin, end);
 }
 
@@ -251,13 +252,14 @@ __attribute__((noinline)) static void apply_effect(struct kfdprof_decoder *decod
 static inline void check_overlap(struct kp_gfx9 *gfx9, struct kp_wave *wave,
 				 const struct kp_issue *issue, uint64_t offset)
 {
+	struct kfdprof_att_inst *last = kp_wave_last(wave);
 	bool issued_since = issue[1].offset < offset;
 
-	if (unlikely(!wave->count)) {
+	if (unlikely(!last)) {
 		kp_wave_set_activity(wave, KFDPROF_ATT_EXECUTING, issue->stalled_at ?: issue->time);
-	} else if (unlikely(issue->time < kp_end_of(kp_wave_last(wave)))) {
+	} else if (unlikely(issue->time < kp_end_of(last))) {
 		gfx9->issue_phase += !issued_since;
-		end_by(kp_wave_last(wave), issue->time);
+		end_by(last, issue->time);
 	}
 	if (unlikely(issued_since & (issue[1 + issued_since].offset < offset)))
 		gfx9->issue_phase++;
@@ -267,7 +269,8 @@ static void add_stalled(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 			const struct kp_issue *issue, enum kfdprof_att_category category,
 			int64_t end)
 {
-	int64_t begin = MAX(issue->stalled_at, wave->count ? kp_end_of(kp_wave_last(wave)) : 0);
+	const struct kfdprof_att_inst *last = kp_wave_last(wave);
+	int64_t begin = MAX(issue->stalled_at, last ? kp_end_of(last) : 0);
 
 	kp_wave_append(decoder, wave, category, begin, MAX(end - begin, QUAD),
 		       MAX(issue->time - begin, 0));
@@ -360,7 +363,7 @@ void kp_gfx9_end(struct kfdprof_decoder *decoder, unsigned int index)
 
 	kp_gfx9_drain(decoder, index);
 	last = kp_wave_last(wave);
-	if (wave->count >= 2 && last->category == KFDPROF_ATT_MESSAGE && !last->stall) {
+	if (last && wave->count >= 2 && last->category == KFDPROF_ATT_MESSAGE && !last->stall) {
 		int64_t begin = MIN(kp_end_of(last - 1), last->time);
 
 		last->duration = kp_cycles(kp_end_of(last) - begin);

@@ -141,7 +141,9 @@ static void end_wave(struct kfdprof_decoder *decoder, struct kp_wave *wave, int6
 	wave->is.public.end = time;
 	wave->is.ended = true;
 	if (begin < time && wave->is.mode == KP_WAVE_RUNNING) {
-		kp_wave_append(decoder, wave, KFDPROF_ATT_MESSAGE, begin, time - begin, 0);
-		kp_wave_last(wave)->flags = KFDPROF_ATT_INFERRED;
+		struct kfdprof_att_inst *end =
+			kp_wave_append(decoder, wave, KFDPROF_ATT_MESSAGE, begin, time - begin, 0);
+
+		end->flags = KFDPROF_ATT_INFERRED;
 	}
 }

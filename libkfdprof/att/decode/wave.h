@@ -132,9 +132,10 @@ static inline struct kfdprof_att_inst *kp_wave_last(const struct kp_wave *wave)
 	return wave->count ? &wave->insts[wave->count - 1] : NULL;
 }
 
-static inline void kp_wave_append(struct kfdprof_decoder *decoder, struct kp_wave *wave,
-				  enum kfdprof_att_category category, int64_t time,
-				  int64_t duration, int64_t stall)
+static inline struct kfdprof_att_inst *kp_wave_append(struct kfdprof_decoder *decoder,
+						      struct kp_wave *wave,
+						      enum kfdprof_att_category category,
+						      int64_t time, int64_t duration, int64_t stall)
 {
 	struct kfdprof_att_inst *inst;
 
@@ -148,4 +149,5 @@ static inline void kp_wave_append(struct kfdprof_decoder *decoder, struct kp_wav
 	inst->stall = kp_cycles(stall);
 	inst->category = category;
 	inst->flags = 0;
+	return inst;
 }

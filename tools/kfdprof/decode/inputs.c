@@ -208,9 +208,9 @@ static int compare_processes(const struct trace_file *a, const struct trace_file
 
 static int compare_captures(const struct trace_file *a, const struct trace_file *b)
 {
-	return compare_processes(a, b)			   ?:
-		       compare_values(a->dispatch, b->dispatch) ?:
-								  compare_values(a->agent, b->agent);
+	int order = compare_processes(a, b) ?: compare_values(a->dispatch, b->dispatch);
+
+	return order ?: compare_values(a->agent, b->agent);
 }
 
 static int compare_traces(const void *left, const void *right)
@@ -220,19 +220,22 @@ static int compare_traces(const void *left, const void *right)
 	return compare_captures(a, b) ?: compare_values(a->se, b->se);
 }
 
-/* How much of the folders' paths, in whole names, all traces share. */
+/* Whether the first @length bytes of @path are whole names. */
+static bool ends_name(const char *path, size_t length)
+{
+	return !length || path[length - 1] == '/' || path[length] == '/' || !path[length];
+}
+
+/* How much of the folders' paths all traces share. */
 static size_t shared_length(const struct inputs *inputs)
 {
 	const char *first = inputs->traces.items[0].folder->path;
 	size_t length = strlen(first);
 
-	list_for_each(trace, &inputs->traces) {
-		const char *path = trace->folder->path;
-
-		while (length && (strncmp(first, path, length) || !strchr("/", first[length]) ||
-				  (path[length - 1] != '/' && !strchr("/", path[length]))))
+	list_for_each(trace, &inputs->traces)
+		while (strncmp(first, trace->folder->path, length) != 0 ||
+		       !ends_name(first, length) || !ends_name(trace->folder->path, length))
 			length--;
-	}
 	return length;
 }
 

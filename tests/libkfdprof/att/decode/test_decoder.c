@@ -18,8 +18,8 @@ static struct format {
 	{ .gfx = 1250, .processor = "gfx1250" },
 };
 
-#define for_each_format(format) \
-	for (struct format *format = formats; format < formats + ARRAY_SIZE(formats); format++)
+#define for_each_format(each) \
+	for (struct format * (each) = formats; (each) < formats + ARRAY_SIZE(formats); (each)++)
 
 /* The same code serves as both code objects. */
 static int assemble(void **state unused_arg)
