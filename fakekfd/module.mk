@@ -27,16 +27,16 @@ $(OBJ)/fakekfd/builtins.o: $(FAKE_DATA) fakekfd/embed fakekfd/model/model.h
 	$(call say,EMBED,fakekfd/data) fakekfd/embed $(FAKE_DATA) | \
 		$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ -xc -
 
-# In a program without AddressSanitizer, other libraries' constructors can call the wrappers before
+# In a program without the sanitizer, other libraries' constructors can call the wrappers before
 # the runtime is up. An empty instrumented library that is initialised first starts it in time.
-ASAN_STARTER := $(if $(findstring address,$(SANITIZE)),$(abspath $(OBJ))/fakekfd/asan-starter.so)
-%/asan-starter.so:
+SANITIZER_STARTER := $(if $(SANITIZE),$(abspath $(OBJ))/fakekfd/sanitizer-starter.so)
+%/sanitizer-starter.so:
 	$(call say,LD,$@) $(CC) -shared -fPIC $(SANITIZER) -Wl,-z,initfirst -o $@ -xc /dev/null
 
 # Never unloaded, since libc keeps its exit and fork handlers.
 $(LIB)/libfakekfd.so.$(VERSION): $(FAKE_OBJS) $(FAKE_WRAPPER_OBJS) $(LIB)/libkfdprof.a fakekfd/libfakekfd.map \
-		$(ASAN_STARTER)
-	$(call link_library,-z nodelete $(FAKE_LIBS) -Xlinker --no-as-needed $(ASAN_STARTER) -Xlinker --as-needed)
+		$(SANITIZER_STARTER)
+	$(call link_library,-z nodelete $(FAKE_LIBS) -Xlinker --no-as-needed $(SANITIZER_STARTER) -Xlinker --as-needed)
 
 $(BIN)/fakekfd: $(FAKE_LAUNCHER_OBJS) $(FAKE_OBJS) $(LIB)/libkfdprof.a | $(LIB)/libfakekfd.so
 	$(call link_program,$(FAKE_LIBS))
