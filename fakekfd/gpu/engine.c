@@ -140,7 +140,6 @@ void fk_engine_retire(void)
 
 void fk_engine_forget(void)
 {
-	pthread_mutex_init(&lock, NULL);
 	lock_waiters = 0;
 	engine.running = false;
 	engine.asleep = 0;

@@ -348,8 +348,6 @@ int fk_wait_events(struct fk_call *call)
 
 void fk_events_forget(bool forked)
 {
-	if (forked)
-		pthread_mutex_init(&lock, NULL);
 	fk_events_lock();
 	if (events.all && !forked)
 		for (size_t i = 0; i < KFD_SIGNAL_EVENT_LIMIT + OTHER_EVENT_LIMIT; i++)

@@ -107,6 +107,7 @@ static void forget(bool forked)
 
 static void forked(void)
 {
+	after_fork();
 	fk_engine_forget();
 	forget(true);
 }

@@ -68,10 +68,3 @@ const struct fakekfd_dispatch *observe_dispatch(struct raw_queue *queue,
 	assert_int_equal(seen.gpu_id, queue->gpu_id);
 	return &seen;
 }
-
-/* A forked child starts a GPU thread of its own. */
-const char *__tsan_default_options(void);
-const char *__tsan_default_options(void)
-{
-	return "die_after_fork=0";
-}

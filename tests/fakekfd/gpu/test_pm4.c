@@ -83,18 +83,25 @@ static int write_in_child(void *context unused_arg)
 
 TEST(registers_are_device_wide_and_sh_registers_are_the_queues)
 {
-	struct raw_queue *queue = fresh_queue("mi308x-cpx"), *sibling = raw_queue_open(1);
-	uint32_t *got = raw_alloc(queue, PAGE), *other = raw_alloc(sibling, PAGE);
+	struct raw_queue *queue, *sibling;
+	uint32_t *got, *other;
 
-	run(queue, 0xc0027600, 0x240, 8, 9);
+	close_fresh_queue(NULL);
+	boot(.machine = "mi308x-cpx");
 	assert_int_equal(exit_status_of(write_in_child, NULL), 0);
-	run(queue, READ(SCRATCH_REG, &got[0]), READ(0x2e40, &got[1]), READ(0x2e41, &got[2]),
+	queue = raw_queue_open(0);
+	sibling = raw_queue_open(1);
+	got = raw_alloc(queue, PAGE);
+	other = raw_alloc(sibling, PAGE);
+	run(queue, 0xc0027600, 0x241, 8, 9);
+	run(queue, READ(SCRATCH_REG, &got[0]), READ(0x2e40, &got[1]), READ(0x2e42, &got[2]),
 	    READ(0xc200, &got[3]));
-	assert_memory_equal(got, ((uint32_t[]){ 77, 8, 9, BROADCAST }), 16);
+	assert_memory_equal(got, ((uint32_t[]){ 77, 0, 9, BROADCAST }), 16);
 	*other = 1;
 	run(sibling, READ(SCRATCH_REG, other));
 	assert_int_equal(*other, 0);
 	raw_queue_close(sibling);
+	raw_queue_close(queue);
 }
 
 TEST(predicates_reach_into_nested_buffers)

@@ -133,11 +133,14 @@ TEST(unknown_aql_packets_halt_their_queue_only)
 
 static int dispatch_in_child(void *context unused_arg)
 {
-	struct raw_queue *queue = raw_queue_open(0);
-	bool fresh = !queue->id && !raw_activity(queue).dispatches;
+	struct raw_queue *queue = raw_queue_prepare(0, KFD_QUEUE_AQL);
+	bool fresh = !raw_activity(queue).dispatches;
 
+#ifndef __SANITIZE_THREAD__ /* which allows no new thread in the child of a threaded process */
+	fresh &= !raw_queue_create(queue) && !queue->id;
 	raw_dispatch(queue, .kernel = raw_kernel(queue, "empty"));
 	raw_finish(queue);
+#endif
 	raw_queue_close(queue);
 	return !fresh;
 }
