@@ -43,13 +43,9 @@ struct sampling {
 	pthread_cond_t wake;
 	bool stopping, hurry;
 
-	size_t gpu_count;
+	struct sampled_gpu *end;
 	struct sampled_gpu gpus[]; /* by agent; one that is not the context's stays zero */
 };
-
-#define for_each_gpu(gpu, sampling)                         \
-	for (struct sampled_gpu * (gpu) = (sampling)->gpus; \
-	     (gpu) < (sampling)->gpus + (sampling)->gpu_count; (gpu)++)
 
 static void report_failure(struct sampling *sampling, const struct kh_source *source,
 			   const struct kfdprof_error *error)
@@ -93,7 +89,7 @@ static uint64_t collect_in_passing(struct sampling *sampling, struct kh_source *
 	if (collect(sampling, source, NULL))
 		close_source(sampling, source);
 	return source->open ? MIN(source->session.fill_ns / HEADROOM, LONGEST_PAUSE_NS)
-				: LONGEST_PAUSE_NS;
+			    : LONGEST_PAUSE_NS;
 }
 
 static bool pause_collector(struct sampling *sampling, uint64_t deadline)
@@ -121,8 +117,7 @@ static void *run_collector(void *data)
 	do {
 		start = monotonic_ns();
 		pause = LONGEST_PAUSE_NS;
-		for_each_gpu(gpu, sampling)
-		{
+		for (struct sampled_gpu *gpu = sampling->gpus; gpu < sampling->end; gpu++) {
 			uint64_t allowed = collect_in_passing(sampling, &gpu->source);
 
 			pause = MIN(pause, allowed);
@@ -161,8 +156,7 @@ static int open_sources(struct sampling *sampling, struct kfdprof_error *error)
 	bool any = false;
 
 	hold_lock(&sampling->lock);
-	for_each_gpu(gpu, sampling)
-	{
+	for (struct sampled_gpu *gpu = sampling->gpus; gpu < sampling->end; gpu++) {
 		if (!gpu->source.agent)
 			continue;
 		gpu->awaits_dispatch = lazy;
@@ -179,8 +173,7 @@ static int open_sources(struct sampling *sampling, struct kfdprof_error *error)
 static void close_sources(struct sampling *sampling)
 {
 	hold_lock(&sampling->lock);
-	for_each_gpu(gpu, sampling)
-	{
+	for (struct sampled_gpu *gpu = sampling->gpus; gpu < sampling->end; gpu++) {
 		pthread_mutex_lock(&gpu->opening);
 		gpu->awaits_dispatch = false;
 		pthread_mutex_unlock(&gpu->opening);
@@ -212,8 +205,8 @@ static int flush(void *data, struct kfdprof_error *error)
 	int err = 0;
 
 	hold_lock(&sampling->lock);
-	for_each_gpu(gpu, sampling) err =
-		collect(sampling, &gpu->source, err ? NULL : error) ?: err;
+	for (struct sampled_gpu *gpu = sampling->gpus; gpu < sampling->end; gpu++)
+		err = collect(sampling, &gpu->source, err ? NULL : error) ?: err;
 	return err;
 }
 
@@ -221,7 +214,7 @@ static void destroy(void *data)
 {
 	struct sampling *sampling = data;
 
-	for_each_gpu(gpu, sampling) {
+	for (struct sampled_gpu *gpu = sampling->gpus; gpu < sampling->end; gpu++) {
 		kh_source_release(&gpu->source);
 		pthread_mutex_destroy(&gpu->opening);
 	}
@@ -330,7 +323,7 @@ static int configure(struct sampling *sampling, const struct kfdprof_hsa_context
 
 static int add_sources(struct sampling *sampling, struct kfdprof_error *error)
 {
-	for (size_t i = 0; i < sampling->gpu_count; i++) {
+	for (size_t i = 0; sampling->gpus + i < sampling->end; i++) {
 		const struct kfdprof_hsa_agent *agent = kfdprof_hsa_agent_at(sampling->hsa, i);
 
 		if (kh_context_has_agent(sampling->context, agent) &&
@@ -353,11 +346,11 @@ int kfdprof_hsa_sample_create(struct kfdprof_hsa *hsa,
 	if (!sampling)
 		return no_memory(error);
 	sampling->hsa = hsa;
-	sampling->gpu_count = count;
+	sampling->end = sampling->gpus + count;
 	pthread_mutex_init(&sampling->lock, NULL);
 	pthread_mutex_init(&sampling->pause_lock, NULL);
 	pthread_cond_init(&sampling->wake, NULL);
-	for_each_gpu(gpu, sampling)
+	for (struct sampled_gpu *gpu = sampling->gpus; gpu < sampling->end; gpu++)
 		pthread_mutex_init(&gpu->opening, NULL);
 	err = kh_check_owner(hsa, error) ?: configure(sampling, context_opts, opts, error);
 	if (!err)

@@ -278,8 +278,9 @@ TEST(a_gpu_is_opened_while_another_delivers)
 {
 	need_rocr(ROCR_OF_ROCM_6_3);
 	for (int round = 0; round < 10; round++) {
-		struct kfdprof_hsa_context *context = started(
-			new_sampler(WEIGHTS, .interval = INTERVAL_US, .buffer_size = 4096, .on_first_dispatch = true));
+		struct kfdprof_hsa_context *context =
+			started(new_sampler(WEIGHTS, .interval = INTERVAL_US, .buffer_size = 4096,
+					    .on_first_dispatch = true));
 		hsa_queue_t *busy = new_queue(0), *late = new_queue(1);
 
 		assert_int_equal(fakekfd_kernel_set_duration("*", 5 * NS_PER_MS), 0);
