@@ -55,8 +55,12 @@ const char *fk_property_text(const struct fk_text *text, const char *name)
 uint64_t fk_property(const struct fk_text *text, const char *name, uint64_t absent)
 {
 	const char *value = fk_property_text(text, name);
+	uint64_t number;
 
-	return value ? strtoull(value, NULL, 10) : absent;
+	if (!value)
+		return absent;
+	value += strspn(value, " \t");
+	return fk_scan(&value, "", 10, &number) ? number : absent;
 }
 
 int fk_list_numbers(int dirfd, const char *folder, bool *present, size_t limit)

@@ -9,6 +9,8 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include "fakekfd/driver/descriptors.h"
+
 #define FORMAT (UINT64_C(0x6b666401) << 32 | sizeof(struct fk_run))
 #define SHARED_MEMORY "/dev/shm"
 
@@ -84,7 +86,10 @@ int fk_open_run_file(int flags, const char *format, ...)
 	va_end(args);
 	/* Not through our own wrapper, which would take the file for the device it stands for. */
 	fd = syscall(SYS_openat, AT_FDCWD, path, flags | O_CREAT, S_ISVTX | 0600);
-	return fd < 0 ? -errno : fd;
+	if (fd < 0)
+		return -errno;
+	fk_untrack(fd);
+	return fd;
 }
 
 static int map_state(bool create, struct kfdprof_error *error)

@@ -8,7 +8,7 @@
 #define HEAP_SYSTEM 0
 #define HEAP_VISIBLE_VRAM 1
 
-static void write_memory(struct fk_writer *writer, uint32_t node, const struct fk_gpu *gpu)
+uint32_t fk_write_memory(struct fk_writer *writer, uint32_t node, const struct fk_gpu *gpu)
 {
 	const struct fk_property rows[] = {
 		{ "heap_type", gpu ? HEAP_VISIBLE_VRAM : HEAP_SYSTEM },
@@ -22,6 +22,7 @@ static void write_memory(struct fk_writer *writer, uint32_t node, const struct f
 	fk_put_properties(writer, rows, ARRAY_SIZE(rows), "");
 	if (gpu)
 		fk_put(writer, "used_memory", "0\n");
+	return 1;
 }
 
 struct node {
@@ -102,7 +103,7 @@ static void write_node(struct fk_writer *writer, uint32_t number, const struct f
 	node.caches = gpu ? fk_write_caches(writer, gpu, first_simd_id) : 0;
 	node.io_links = fk_write_links(writer, number, true);
 	node.p2p_links = fk_write_links(writer, number, false);
-	write_memory(writer, number, gpu);
+	fk_write_memory(writer, number, gpu);
 	fk_enter_node(writer, number, "%s", "");
 	fk_put(writer, "gpu_id", "%u\n", node.gpu->gpu_id);
 	fk_put(writer, "name", "%s\n", gpu ? "ip discovery" : "");

@@ -45,6 +45,7 @@ printf_like(3, 4) void fk_enter_node(struct fk_writer *writer, uint32_t node, co
 void fk_write_topology(struct fk_writer *writer);
 void fk_copy_capture(struct fk_writer *writer);
 uint32_t fk_write_caches(struct fk_writer *writer, const struct fk_gpu *gpu, uint32_t first_id);
+uint32_t fk_write_memory(struct fk_writer *writer, uint32_t node, const struct fk_gpu *gpu);
 uint32_t fk_write_links(struct fk_writer *writer, uint32_t node, bool direct);
 
 void fk_write_devices(struct fk_writer *writer);

@@ -50,6 +50,21 @@ TEST(libhsakmt)
 	}
 }
 
+TEST(libhsakmt_on_a_trimmed_capture)
+{
+	const char *folder = scratch_dir();
+
+	boot(.machine = "mi210");
+	assert_exit(run_shell("cd %s && cp -r /sys/class/kfd/kfd/topology/nodes . && "
+			      "rm -rf nodes/*/caches nodes/*/mem_banks nodes/*/gpu_id",
+			      folder),
+		    0);
+	boot(.machine = folder);
+	assert_int_equal(
+		exit_status_of(ask_libhsakmt, &(struct expectation){ "", "", 1, 0x740f, 416, 0 }),
+		0);
+}
+
 TEST(libdrm)
 {
 	struct amdgpu_gpu_info info;
@@ -97,9 +112,8 @@ TEST(rocm_smi)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(libhsakmt),
-		cmocka_unit_test(libdrm),
-		cmocka_unit_test(lspci),
+		cmocka_unit_test(libhsakmt), cmocka_unit_test(libhsakmt_on_a_trimmed_capture),
+		cmocka_unit_test(libdrm),    cmocka_unit_test(lspci),
 		cmocka_unit_test(rocm_smi),
 	};
 

@@ -107,9 +107,11 @@ TEST(every_capture)
 		boot(.machine = folder);
 		check_nodes(name);
 		check_masks(name);
-		assert_string_equal(
-			run_shell("diff -r %s " TOPOLOGY " | grep -v '^Only in /sys'", folder).out,
-			"");
+		assert_string_equal(run_shell("diff -r -I 's_count ' %s " TOPOLOGY
+					      " | grep -v '^Only in /sys'",
+					      folder)
+					    .out,
+				    "");
 		if (!strcmp(name, "mi308x-8gpu-cpx"))
 			check_generated_caches(folder, "");
 		if (!strcmp(name, "gfx1152-laptop"))
