@@ -38,11 +38,12 @@ static uint64_t next_milestone(const struct kh_throttle *throttle)
 	       MAX(2 * throttle->queue->size / KH_MILESTONES, PIECE);
 }
 
-/* ROCm 5 survives an overflow only if no packet follows. */
+/* ROCm 5 survives an overflow only if no packet follows, and not on its first lap of the ring. */
 static bool may_overflow(const struct kh_throttle *throttle, uint64_t index)
 {
 	return !throttle->single_write ||
-	       ((const amd_queue_t *)throttle->queue)->write_dispatch_id == index + 1;
+	       (throttle->written >= throttle->queue->size &&
+		((const amd_queue_t *)throttle->queue)->write_dispatch_id == index + 1);
 }
 
 /* Returns the value of `written` at which the hardware queue could be full, or 0 on giving up. */
@@ -54,12 +55,16 @@ static uint64_t wait_for_room(struct kh_throttle *throttle, uint64_t count, uint
 		int64_t passed = -rocr.hsa_signal_load_scacquire(throttle->passed);
 		uint64_t end = position(throttle, passed) + throttle->queue->size - SPARE_SLOTS;
 
-		if (throttle->written + count <= end || (uint64_t)passed == throttle->milestones)
+		if (throttle->written + count <= end)
 			return end;
+		if ((uint64_t)passed == throttle->milestones)
+			break;
+		if (throttle->stalled_at == passed + 1UL && may_overflow(throttle, index))
+			break;
 		if (kh_signal_wait(throttle->passed, -passed - 1, SLICE_MS))
 			deadline = monotonic_ns() + TIMEOUT_NS;
-		else if (monotonic_ns() > deadline && may_overflow(throttle, index))
-			break;
+		else if (monotonic_ns() > deadline)
+			throttle->stalled_at = passed + 1;
 	}
 	return 0;
 }
@@ -78,7 +83,8 @@ static void write_piece(struct kh_throttle *throttle, const union kh_packet *pac
 {
 	union kh_packet batch[4 * PIECE];
 
-	if (throttle->written + count > next_milestone(throttle) && count < ARRAY_SIZE(batch)) {
+	if (!throttle->cancelled && throttle->written + count > next_milestone(throttle) &&
+	    count < ARRAY_SIZE(batch)) {
 		batch[0] =
 			(union kh_packet){ .barrier = { .header = HSA_PACKET_TYPE_BARRIER_AND,
 							.completion_signal = throttle->passed } };
@@ -97,13 +103,10 @@ void kh_throttle_write_slowly(struct kh_throttle *throttle, const void *packets,
 		uint64_t piece = next_piece(throttle, rest, count);
 		uint64_t end = wait_for_room(throttle, piece, index);
 
-		if (end) {
-			write_piece(throttle, rest, piece, writer);
-		} else {
+		/* ROCr can hold back one call's packets, so it gets all that are left. */
+		if (!end)
 			piece = count;
-			throttle->written += piece;
-			writer(rest, piece);
-		}
+		write_piece(throttle, rest, piece, writer);
 		throttle->limit = MIN(end, next_milestone(throttle));
 		rest += piece;
 		count -= piece;

@@ -23,6 +23,7 @@ struct kh_throttle {
 	hsa_signal_t passed; /* counts down from 0, once for each milestone */
 	uint64_t milestones;
 	uint64_t positions[KH_MILESTONES]; /* `written` at milestone n, from 1, is at n % 128 */
+	uint64_t stalled_at;		   /* the milestone that we last gave up waiting for */
 	bool single_write;		   /* ROCm 5 also crashes if the writer is called twice */
 	atomic_bool cancelled;
 };

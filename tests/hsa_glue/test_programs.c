@@ -25,15 +25,15 @@ static struct outcome run_with(const char *tools, const char *environment, const
 	return outcome;
 }
 
-/* On the ROCm under test, and on the system's. */
-#define for_each_hsa_app(program)                                                                \
+/* Points `program` at the one on the ROCm under test, and then at the one on the system's. */
+#define for_each_hsa_app()                                                                       \
 	for (const char *const *program = (const char *[]){ hsa_app(), system_hsa_app(), NULL }; \
 	     *program; program++)
 
 TEST(every_dispatch_is_seen_and_the_program_s_own_timing_is_kept)
 {
 	boot(.machine = "mi210", .gpus = 2);
-	for_each_hsa_app(program)
+	for_each_hsa_app()
 	{
 		struct outcome got = run_with(example(), "FAKEKFD_DURATIONS='*=2ms'", *program,
 					      "-g 2 -t 2 -n 5 --times --copies");
@@ -49,7 +49,7 @@ TEST(every_dispatch_is_seen_and_the_program_s_own_timing_is_kept)
 TEST(a_program_that_outruns_the_gpu_loses_nothing)
 {
 	boot(.machine = "mi210");
-	for_each_hsa_app(program)
+	for_each_hsa_app()
 	{
 		struct outcome got =
 			run_with(example(), "FAKEKFD_DURATIONS='*=20us'", *program, "-n 5000 -w 1");
@@ -64,7 +64,7 @@ TEST(it_chains_with_another_tool_in_either_order)
 				 text_of("%s %s", other_tool(), example()) };
 
 	boot(.machine = "mi210");
-	for_each_hsa_app(program)
+	for_each_hsa_app()
 	{
 		for (size_t i = 0; i < ARRAY_SIZE(orders); i++) {
 			struct outcome got =
@@ -79,6 +79,17 @@ TEST(it_chains_with_another_tool_in_either_order)
 	}
 }
 
+TEST(a_program_runs_on_if_its_rocr_is_unknown)
+{
+	const char *tools = text_of("%s %s", other_tool(), build_path("lib/libkfdprof-hsa.so"));
+	struct outcome got;
+
+	boot(.machine = "mi210");
+	got = run_with(tools, "OTHER_TOOL=future", hsa_app(), "");
+	assert_contains(got.err, "kfdprof: ROCr's API table is of version 99");
+	assert_contains(got.out, "4 dispatches");
+}
+
 TEST(forking_or_exiting_with_work_in_flight_is_as_without_a_tool)
 {
 	static const char *const cases[][2] = {
@@ -90,7 +101,7 @@ TEST(forking_or_exiting_with_work_in_flight_is_as_without_a_tool)
 	};
 
 	boot(.machine = "mi210");
-	for_each_hsa_app(program) for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+	for_each_hsa_app() for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
 		assert_string_equal(run_with(example(), cases[i][0], *program, cases[i][1]).out,
 				    run_with("", cases[i][0], *program, cases[i][1]).out);
 }
@@ -113,6 +124,7 @@ int main(void)
 		cmocka_unit_test(every_dispatch_is_seen_and_the_program_s_own_timing_is_kept),
 		cmocka_unit_test(a_program_that_outruns_the_gpu_loses_nothing),
 		cmocka_unit_test(it_chains_with_another_tool_in_either_order),
+		cmocka_unit_test(a_program_runs_on_if_its_rocr_is_unknown),
 		cmocka_unit_test(forking_or_exiting_with_work_in_flight_is_as_without_a_tool),
 		cmocka_unit_test(a_hip_program_is_seen),
 	};

@@ -68,7 +68,7 @@ struct log {
 	atomic_uint count;
 	struct kfdprof_hsa_dispatch dispatches[8];
 };
-void log_dispatch(void *log, const struct kfdprof_hsa_dispatch *dispatch);
+void log_dispatch(void *data, const struct kfdprof_hsa_dispatch *dispatch);
 #define LOG_TO(log) .user = &(log), .completed = log_dispatch
 
 /* Until let_go(), every dispatch of SAXPY runs without ending. */

@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 
+#include <kfdprof/hsa_counters.h>
+
 #define GPUS 8
 #define THREADS 8
 #define KERNEL_NS 200000
@@ -139,6 +141,35 @@ TEST(serialization_holds_back_only_what_it_should)
 	kfdprof_hsa_context_destroy(context);
 }
 
+static void ignore_reading(void *user unused_arg,
+			   const struct kfdprof_hsa_dispatch *dispatch unused_arg,
+			   const struct kfdprof_reading *reading unused_arg)
+{
+}
+
+TEST(a_service_that_stops_does_not_unserialize_another)
+{
+	struct kfdprof_hsa_counters_opts opts = { sizeof(opts),
+						  .names = (const char *[]){ "SQ_WAVES" },
+						  .name_count = 1, .counted = ignore_reading };
+	struct kfdprof_hsa_context *plain =
+		started(new_context(1, .serialization = KFDPROF_HSA_SERIALIZE_ALL));
+	struct kfdprof_hsa_context *counting;
+
+	assert_ok(kfdprof_defs_create(&opts.defs, &error), error);
+	assert_ok(kfdprof_hsa_counters_create(hsa, NULL, &opts, &counting, &error), error);
+	started(counting);
+	assert_int_equal(serializers(0), 2);
+	assert_int_equal(serializers(1), 1);
+	kfdprof_hsa_context_stop(counting);
+	kfdprof_hsa_context_stop(counting);
+	assert_int_equal(serializers(0), 1);
+	run_beside(0, EMPTY, false);
+	kfdprof_hsa_context_destroy(counting);
+	kfdprof_hsa_context_destroy(plain);
+	kfdprof_defs_destroy(opts.defs);
+}
+
 TEST(kernels_that_need_each_other_time_out_and_are_marked)
 {
 	const uint32_t marked = KFDPROF_HSA_DISPATCH_SERIALIZED | KFDPROF_HSA_DISPATCH_OVERLAPPED;
@@ -225,8 +256,8 @@ static void play_round(struct player *player, hsa_queue_t *const queues[GPUS])
 	struct kfdprof_hsa_context *context;
 	int err;
 
-	player->gpu_mask =
-		BIT(random_below(&player->seed, GPUS)) | BIT(random_below(&player->seed, GPUS));
+	player->gpu_mask = BIT(random_below(&player->seed, GPUS));
+	player->gpu_mask |= BIT(random_below(&player->seed, GPUS));
 	context =
 		new_context(player->gpu_mask, .user = player, .submitted = on_submit,
 			    .completed = on_completion, .serialization = KFDPROF_HSA_SERIALIZE_ALL);
@@ -307,6 +338,7 @@ int main(void)
 			data_in_flight_survives_a_stop_and_goes_to_the_context_that_took_it),
 		cmocka_unit_test(a_destroyed_context_is_silent_and_its_dispatches_still_finish),
 		cmocka_unit_test(serialization_holds_back_only_what_it_should),
+		cmocka_unit_test(a_service_that_stops_does_not_unserialize_another),
 		cmocka_unit_test(kernels_that_need_each_other_time_out_and_are_marked),
 		cmocka_unit_test(a_callback_may_stop_its_context_but_not_wait_for_itself),
 		cmocka_unit_test(the_rules_hold_for_8_threads_on_8_gpus),

@@ -5,6 +5,7 @@
 #include <kfdprof/hsa_text.h>
 
 #include "hsa_glue/api_table.h"
+#include "tests/support/machine.h"
 
 static int start_error(void)
 {
@@ -53,6 +54,21 @@ TEST(it_comes_back_at_every_hsa_init)
 		check(hsa_queue_destroy(queue));
 		live_close();
 	}
+}
+
+TEST(an_agent_that_the_topology_does_not_show_is_an_ordinary_result)
+{
+	const struct kfdprof_hsa_agent *agent;
+
+	unsetenv("HSA_TOOLS_LIB");
+	check(hsa_init());
+	fake_fault(text_of("hide=%u", fake_state(0).node));
+	live_open(0);
+	agent = kfdprof_hsa_agent_at(hsa, 0);
+	assert_string_equal(agent->name, "gfx90a");
+	assert_null(agent->gpu);
+	live_close();
+	check(hsa_shut_down());
 }
 
 static union kh_packet written[16];
@@ -172,6 +188,7 @@ int main(void)
 		cmocka_unit_test(
 			an_extended_dispatch_asks_for_its_turn_only_once_its_dependency_is_met),
 		cmocka_unit_test(a_table_of_an_unknown_version_is_refused_untouched),
+		cmocka_unit_test(an_agent_that_the_topology_does_not_show_is_an_ordinary_result),
 	};
 
 	setenv("FAKEKFD_EXTENDED_DISPATCH", "1", true);

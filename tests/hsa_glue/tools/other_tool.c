@@ -2,7 +2,8 @@
 /*
  * Someone else's tool. OTHER_TOOL says how it gets at queues: "replace" makes intercept queues in
  * place of the application's, as profilers do, and "wrap" only passes the call on, as tracers do.
- * Without it, the tool only shows ROCr's table to the program.
+ * "future" makes the table look newer than any known. Without it, the tool only shows ROCr's table
+ * to the program.
  */
 #include <stdatomic.h>
 
@@ -56,6 +57,8 @@ bool OnLoad(void ***table, uint64_t version, uint64_t failed_count unused_arg,
 	const char *mode = getenv("OTHER_TOOL");
 
 	api_table = table;
+	if (mode && !strcmp(mode, "future"))
+		*(uint32_t *)table = 99;
 	if (!mode)
 		return true;
 	create = core[9];
