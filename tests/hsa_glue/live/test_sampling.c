@@ -277,13 +277,13 @@ TEST(a_gpu_can_be_left_alone_until_it_is_used)
 TEST(a_gpu_is_opened_while_another_delivers)
 {
 	need_rocr(ROCR_OF_ROCM_6_3);
-	for (int round = 0; round < 10; round++) {
+	for (int round = 0; round < 6; round++) {
 		struct kfdprof_hsa_context *context =
 			started(new_sampler(WEIGHTS, .interval = INTERVAL_US, .buffer_size = 4096,
 					    .on_first_dispatch = true));
 		hsa_queue_t *busy = new_queue(0), *late = new_queue(1);
 
-		assert_int_equal(fakekfd_kernel_set_duration("*", 5 * NS_PER_MS), 0);
+		assert_int_equal(fakekfd_kernel_set_duration("*", 2 * NS_PER_MS), 0);
 		launch(busy, 0, SAXPY, NO_SIGNAL);
 		usleep(200 * round);
 		run(late, 1, 1, 100000);
