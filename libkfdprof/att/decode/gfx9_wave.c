@@ -70,6 +70,16 @@ static inline void end_by(struct kfdprof_att_inst *inst, int64_t time)
 	}
 }
 
+/* Only an instruction can stall, so the stall before any other issue goes to the next one. */
+static void pass_stall_on(struct kp_issue_log *log, const struct kp_issue *issue)
+{
+	struct kp_issue *next = log->head;
+
+	while (next != log->tail && next->is_wait)
+		next++;
+	next->stalled_at = next->stalled_at ?: issue->stalled_at;
+}
+
 /*
  * A wait is reported when it is over. It began when the instruction before it ended, if that was
  * known by then. A barrier is a message that announces the wave and then a wait, in one record.
@@ -93,6 +103,8 @@ static void take_wait(struct kfdprof_decoder *decoder, struct kp_wave *wave,
 			      end - begin);
 	last->flags = is_barrier ? KFDPROF_ATT_WITH_MESSAGE : 0;
 	show(wave, KFDPROF_ATT_WAITING, begin, end);
+	if (unlikely(issue->stalled_at))
+		pass_stall_on(log, issue);
 }
 
 /* Takes the oldest issue without its instruction token. */
@@ -173,16 +185,6 @@ void kp_gfx9_log_issues(struct kfdprof_decoder *decoder, const struct kp_gfx9_to
 	}
 }
 
-/* The issue was not that of a new instruction, so its stall passes to the next. */
-static void withdraw(struct kp_issue_log *log, const struct kp_issue *issue)
-{
-	struct kp_issue *next = log->head;
-
-	while (next != log->tail && next->is_wait)
-		next++;
-	next->stalled_at = next->stalled_at ?: issue->stalled_at;
-}
-
 /* An access that faulted and issues again, at @time, has stalled until then. */
 static void replay(struct kp_wave *wave, uint64_t *latest, int64_t time)
 {
@@ -242,7 +244,7 @@ __attribute__((noinline)) static void apply_effect(struct kfdprof_decoder *decod
 	} else if (type == INST_TRAP) {
 		enter_trap(decoder, index);
 	} else {
-		withdraw(log, issue);
+		pass_stall_on(log, issue);
 		if (inst_kinds[type].memory)
 			replay(wave, &log->latest[inst_kinds[type].memory], token->time);
 	}

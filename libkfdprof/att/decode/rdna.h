@@ -7,7 +7,7 @@
 
 #define KP_RDNA_HEADER 0x11
 #define KP_RDNA_PREFIXES 1024
-#define KP_RDNA_QUEUE 256
+#define KP_RDNA_QUEUE 768
 #define KP_RDNA_RECENT 5
 #define KP_RDNA_NO_SLOT 31	   /* no GPU has so many */
 #define KP_RDNA_VALU KP_OPERATIONS /* stands for the operation that a VALU token does not name */

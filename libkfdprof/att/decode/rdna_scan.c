@@ -267,7 +267,10 @@ done:
 static void decode(struct kfdprof_decoder *decoder, size_t stop)
 {
 	while (decoder->position < stop && !decoder->halted) {
-		scan_common(decoder, stop);
+		uint64_t prefix = peek(decoder, decoder->position) % KP_RDNA_PREFIXES;
+
+		if (!decoder->rdna.prefixes[prefix].is_rare)
+			scan_common(decoder, stop);
 		if (decoder->rdna.queued >= KP_RDNA_QUEUE)
 			kp_rdna_apply(decoder, false);
 		if (decoder->position < stop)

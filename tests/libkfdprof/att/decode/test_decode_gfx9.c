@@ -70,6 +70,17 @@ TEST(a_message_before_a_wait_is_not_a_barrier)
 			    "164 message 0/4 @c");
 }
 
+TEST(a_stall_before_a_wait_goes_to_the_next_instruction)
+{
+	struct script script = launch("s_mov_b32 s0, 0\n s_nop 0\n v_mov_b32 v0, 0\n s_endpgm");
+
+	run_at(&script, 120, SALU);
+	script_ready(script_at(&script, 124), 0);
+	script_immediate(script_at(&script, 128), 0);
+	run_at(&script, 140, VALU);
+	assert_contains(end_at(&script, 144).insts, "124 immediate 8/8 @4; 132 valu 8/12 @8");
+}
+
 TEST(a_replay_stalls_the_original_and_adds_no_record)
 {
 	struct script script = launch("buffer_load_dword v0, off, s[0:3], 0\n v_mov_b32 v1, 0\n"
@@ -213,6 +224,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(stalls_waits_and_barriers_are_timed),
 		cmocka_unit_test(a_message_before_a_wait_is_not_a_barrier),
+		cmocka_unit_test(a_stall_before_a_wait_goes_to_the_next_instruction),
 		cmocka_unit_test(a_replay_stalls_the_original_and_adds_no_record),
 		cmocka_unit_test(neighbours_in_the_wrong_order_are_swapped),
 		cmocka_unit_test(a_scaled_mfma_takes_the_free_cycles_around_it),

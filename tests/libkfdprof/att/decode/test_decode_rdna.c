@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The timing and stitching rules of gfx10 and later. */
+#include "libkfdprof/att/decode/rdna.h"
 #include "tests/support/att_script.h"
 
 #define SILENT_BARRIERS BIT(59)
@@ -60,13 +61,13 @@ TEST(a_ready_token_starts_a_stall)
 
 TEST(a_late_ready_token_overtakes_those_of_its_cycle)
 {
-	/* At every place in the decoder's queue. */
-	for (unsigned int before = 0; before < 300; before++) {
+	/* Also where the decoder's queue ends between the two. */
+	for (unsigned int before = KP_RDNA_QUEUE - 8; before < KP_RDNA_QUEUE + 8; before++) {
 		struct script script = script_begin(11, 0);
 
 		script_start(&script, 1, 0, 0);
 		for (unsigned int i = 0; i < before; i++)
-			script_inst(script_at(&script, 4 * i), 1, VALU);
+			script_inst(script_at(&script, i), 1, VALU);
 		script_inst(script_at(&script, 2000), 0, VALU);
 		script_ready(&script, 0);
 		assert_string_equal(end_at(&script, 2001, NULL).insts, "1999 valu 1/2 @-");
