@@ -68,11 +68,10 @@ static inline unsigned int fk_wave_slots(const struct fk_gpu *gpu)
 	return gpu->chip.simd_per_cu == 2 ? 16 : 8;
 }
 
-/* Radeon parts stop the clock of their profiling hardware unless the power state holds it. */
+/* From gfx11, GPUs stop the clock of their profiling hardware unless the power state holds it. */
 static inline bool fk_clock_gated(const struct fk_hw *hw)
 {
-	return (hw->generation == FK_GFX11 || hw->generation == FK_GFX12) &&
-	       !fk_counter_clock_forced(hw->gpu);
+	return hw->generation >= FK_GFX11 && !fk_counter_clock_forced(hw->gpu);
 }
 
 /* The copies of a register, along one axis, that GRBM_GFX_INDEX selects: first to end - 1. */

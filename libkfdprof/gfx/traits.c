@@ -41,6 +41,7 @@ static const struct kp_traits traits[KP_GENERATION_COUNT] = {
 	[KP_GFX1250] = {
 		.cus_per_unit = 1,
 		.fold_stride = 2,
+		.gates_clocks = true,
 		.dispatch_log = true,
 		.lock_reach = KP_LOCK_REACHES_NO_QUEUE,
 		.host_trap_since = KP_PCS_VERSION(1, 5),

@@ -13,7 +13,7 @@ static const struct argp_option options[] = {
 	{ "wait", OPTION_WAIT, "MS", 0, "Wait this long for another collector (default: 10000)",
 	  0 },
 	{ "leave-power", OPTION_LEAVE_POWER, NULL, 0,
-	  "Do not take stable clocks, though a Radeon then gives little or nothing", 0 },
+	  "Do not take stable clocks, though gfx11 and later then give little or nothing", 0 },
 	{},
 };
 

@@ -87,7 +87,7 @@ TEST(what_cannot_be_had_becomes_a_caveat)
 	assert_int_equal(caveats_of(boot_gpu(.driver = "mainline-7.3"), lock),
 			 KFDPROF_CAVEAT_NO_DEVICE_LOCK);
 	assert_int_equal(caveats_of(boot_gpu(.machine = "mi450"), lock),
-			 KFDPROF_CAVEAT_NO_DEVICE_LOCK);
+			 KFDPROF_CAVEAT_NO_DEVICE_LOCK | KFDPROF_CAVEAT_CLOCK_GATED);
 	assert_int_equal(caveats_of(boot_gpu(.machine = "rx7900xtx"), 0),
 			 KFDPROF_CAVEAT_CLOCK_GATED);
 	assert_int_equal(caveats_of(boot_gpu(.ptl = true), lock | KFDPROF_CLAIM_LEAVE_PTL),

@@ -131,11 +131,21 @@ TEST(counters_of_32_bits_add_up_past_their_range)
 
 TEST(gated_clocks_are_named_and_left_alone)
 {
-	set_up(boot_gpu(.machine = "rx7900xtx"), "SQ:62");
-	start();
-	assert_int_equal(total_after(100, kfdprof_meter_read), 0);
-	assert_int_equal(take(kfdprof_meter_read)->caveats, KFDPROF_CAVEAT_CLOCK_GATED);
-	tear_down();
+	static const char *const machines[] = { "rx7900xtx", "rx9070xt", "mi450" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
+		set_up(boot_gpu(.machine = machines[i]), "GL2C_HIT");
+		start();
+		assert_int_equal(total_after(100, kfdprof_meter_read), 0);
+		assert_true(take(kfdprof_meter_read)->caveats & KFDPROF_CAVEAT_CLOCK_GATED);
+		tear_down();
+
+		set_up(rig.gpu, "GL2C_HIT", .claim_flags = KFDPROF_CLAIM_STABLE_POWER);
+		start();
+		assert_int_not_equal(total_after(100, kfdprof_meter_read), 0);
+		assert_false(take(kfdprof_meter_read)->caveats & KFDPROF_CAVEAT_CLOCK_GATED);
+		tear_down();
+	}
 }
 
 static void switch_counting_on(struct raw_queue *queue)
