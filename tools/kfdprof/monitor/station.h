@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tools/kfdprof/monitor/monitor.h"
-#include "tools/kfdprof/monitor/queues.h"
+#include "tools/queues/source.h"
 
 struct station {
 	const struct monitor_options *options;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tools/kfdprof/monitor/queues.h"
+#include "tools/queues/source.h"
 
 #include <kfdprof/kmt.h>
 

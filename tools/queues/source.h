@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A worker's queues: all from libhsakmt, or all from ROCr where no libhsakmt will do. */
+/* A process's queues: all from libhsakmt, or all from ROCr where no libhsakmt will do. */
 #pragma once
 
 #include <kfdprof/hsa.h>
