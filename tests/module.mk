@@ -33,7 +33,7 @@ $(ALL_TESTS) $(BENCHES): $(BUILD)/%: $(OBJ)/%.o $$(call neighbours,$$*) \
 	$(call link_program,-Xlinker -rpath=$(abspath $(LIB)) $(BUILD)/tests/libsupport.a $(TEST_LIBS) \
 		$(TEST_KFDPROF) -lfakekfd $(call pkg_libs,cmocka json-c zlib) -ldl -lm)
 
-.PHONY: check test check-reference bench packages
+.PHONY: check test check-reference bench run-bench packages
 packages:
 	@scripts/need-packages build test
 
@@ -48,5 +48,9 @@ check-reference: all $(FIXTURES) $(call only,$(REFERENCE_TESTS))
 	@test -d '$(REFERENCE)' || { echo 'usage: make $@ REFERENCE=FOLDER' >&2; exit 2; }
 	@$(TEST_ENV) tests/run $(call only,$(REFERENCE_TESTS))
 
-bench: all $(FIXTURES) $(call only,$(BENCHES))
+bench: packages
+	@$(MAKE) --no-print-directory -j$(shell nproc) run-bench
+
+run-bench: REFERENCE ?= $(wildcard ../shared/data)
+run-bench: all $(FIXTURES) $(call only,$(BENCHES))
 	@$(TEST_ENV) tests/bench/run $(BUILD)/bench.tsv $(call only,$(BENCHES))

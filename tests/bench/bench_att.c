@@ -87,10 +87,8 @@ static void measure(const char *row, double limit, const char *trace, unsigned i
 /* AMD's decoder always builds the waves' timelines, so these rows do too. */
 int main(void)
 {
-	if (access(reference_path("att/manifest.tsv"), R_OK)) {
-		fprintf(stderr, "the att_ rows need REFERENCE=FOLDER\n");
+	if (!bench_has_reference("att_*"))
 		return 0;
-	}
 	measure("att_gfx950", 31, "gfx950/torch_random/se0.att", 1);
 	measure("att_gfx1200", 34, "gfx1200/matmul_large/se0.att", 1);
 	measure("att_tenfold", 0, "gfx1200/matmul_large/se0.att", 10);

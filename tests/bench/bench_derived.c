@@ -23,10 +23,8 @@ int main(void)
 	auto_free void *destination = NULL;
 	struct kfdprof_defs *defs;
 
-	if (!*(getenv("REFERENCE") ?: "")) {
-		fputs("derived: needs REFERENCE=FOLDER\n", stderr);
+	if (!bench_has_reference("derived"))
 		return EXIT_SUCCESS;
-	}
 	defs = reference_defs();
 	derived = derived_case_create(defs, 90402, false);
 	raw_size = kfdprof_plan_info(derived.plan)->raw_count * sizeof(*derived.raw);

@@ -82,7 +82,7 @@ int main(void)
 	if (have_aqlprofile())
 		compare_with_aqlprofile(&sample);
 	else
-		warnx("no pm4_build row: this ROCm has no aqlprofile");
+		bench_leave_out("pm4_build", "no aqlprofile; set ROCM=FOLDER");
 	bench_compare("pm4_build_memcpy", 0, WORK "; against memcpy of the streams",
 		      (struct bench_side){ build_ours, &streams },
 		      (struct bench_side){ copy_commands, &size });

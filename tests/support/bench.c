@@ -47,3 +47,17 @@ void bench_report(const char *row, double limit, const char *work, double ours_n
 	       limit > 0 ? text_of("%g", limit) : "-", ours_ns, yardstick_ns, work);
 	fflush(stdout);
 }
+
+void bench_leave_out(const char *rows, const char *why)
+{
+	printf("# %s (%s)\n", rows, why);
+}
+
+bool bench_has_reference(const char *rows)
+{
+	bool given = *(getenv("REFERENCE") ?: "");
+
+	if (!given)
+		bench_leave_out(rows, "no reference data; set REFERENCE=FOLDER");
+	return given;
+}

@@ -20,6 +20,12 @@ void bench_compare(const char *row, double limit, const char *work, struct bench
 void bench_report(const char *row, double limit, const char *work, double ours_ns,
 		  double yardstick_ns);
 
+/* Says that @rows cannot be measured here, and why. */
+void bench_leave_out(const char *rows, const char *why);
+
+/* Whether AMD's reference data is at hand. If it is not, @rows are left out. */
+bool bench_has_reference(const char *rows);
+
 /* Stops the compiler from dropping work whose only result is behind @pointer. */
 static inline void bench_keep(const void *pointer)
 {
