@@ -294,6 +294,21 @@ TEST(it_falls_back_on_rocr)
 	assert_int_equal(occurrences(run.out, "SQ_WAVES"), 2);
 }
 
+TEST(it_finds_a_fetched_rocm_unaided)
+{
+	const char *cache = scratch_dir();
+
+	need_rocr(ROCR_OF_ROCM_6_3);
+	boot();
+	if (access(text_of("%s/lib", required_env("TEST_ROCM")), F_OK))
+		skip_because("this ROCm runs only under a loader of its own");
+	assert_exit(run_shell("mkdir %s/kfdprof && ln -s \"$TEST_ROCM\" %s/kfdprof/rocm-1 && "
+			      "KFDPROF_HSAKMT=/nonexistent ROCM_PATH= XDG_CACHE_HOME=%s " MONITOR
+			      "--count 1 -e SQ_WAVES",
+			      cache, cache, cache),
+		    0);
+}
+
 TEST(the_metrics_file_is_replaced_not_rewritten)
 {
 	const char *folder = scratch_dir(), *path = text_of("%s/real.prom", folder);
@@ -372,6 +387,7 @@ int main(void)
 		daemon_test(it_programs_its_events_again_after_an_intruder),
 		cmocka_unit_test(ptl_firmware_that_refuses_is_not_asked_again),
 		cmocka_unit_test(it_falls_back_on_rocr),
+		cmocka_unit_test(it_finds_a_fetched_rocm_unaided),
 		cmocka_unit_test(the_metrics_file_is_replaced_not_rewritten),
 		cmocka_unit_test(mistakes_are_explained_before_any_device_is_taken),
 		cmocka_unit_test(it_fails_when_it_can_count_or_print_nothing),
