@@ -107,8 +107,24 @@ static const char newer_style[] = "rocprofiler-sdk:\n"
 				  "          expression: \n"
 				  "            1 +\n"
 				  "            2\n"
+				  "    - name: Single\n"
+				  "      description: ' From 0% (good)\n"
+				  "        to: 100%'\n"
+				  "      definitions:\n"
+				  "        - architectures: [gfx1170, gfx12]\n"
+				  "          block: GCEA\n"
+				  "          event: 0\n"
+				  "    - name: Plain\n"
+				  "      description: Cycles, in all. \n"
+				  "        {emulated, C1} A/B = C\n"
+				  "      definitions:\n"
+				  "        - architectures: [gfx1250]\n"
+				  "          expression: reduce(SQ_WAVES, sum)\n"
+				  "  fw-restriction-schema-version: 2\n"
 				  "  firmware_restrictions:\n"
-				  "    - min_version: 186\n";
+				  "    - affected_architectures:\n"
+				  "        - gfx942\n"
+				  "      min_version: 186\n";
 
 TEST(a_file_replaces_definitions_only_on_its_targets)
 {
@@ -120,6 +136,9 @@ TEST(a_file_replaces_definitions_only_on_its_targets)
 	assert_string_equal(find(GFX942, "SQ_WAVES")->description, "Two lines");
 	assert_string_equal(find(100306, "SQ_WAVES")->expression, "1 + 2");
 	assert_int_equal(find(110000, "SQ_WAVES")->event.event, 4);
+	assert_string_equal(find(110700, "Single")->description, " From 0% (good) to: 100%");
+	assert_string_equal(find(120500, "Plain")->description,
+			    "Cycles, in all. {emulated, C1} A/B = C");
 }
 
 TEST(a_file_reads_the_same_however_it_was_saved)
