@@ -124,6 +124,8 @@ static void complete(void *data, struct kh_job *job)
 	hold_lock(&counting->agents[job->dispatch->agent->index].reading);
 	reading = *kfdprof_readout_evaluate(job->data);
 	reading.caveats |= job->value;
+	if (job->dispatch->end_ns - job->dispatch->start_ns > reading.pass->wrap_ns)
+		reading.caveats |= KFDPROF_CAVEAT_MAY_HAVE_WRAPPED;
 	counting->opts.counted(counting->opts.user, job->dispatch, &reading);
 }
 

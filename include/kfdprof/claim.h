@@ -22,7 +22,8 @@ enum kfdprof_caveat {
 	KFDPROF_CAVEAT_BUFFER_FULL = 1 << 5,
 	KFDPROF_CAVEAT_OLD_FIRMWARE = 1 << 6,	    /* collection was forced */
 	KFDPROF_CAVEAT_EARLIER_QUEUES = 1 << 7,	    /* the lock reached only queues made after it */
-	KFDPROF_CAVEAT_HARVESTING_UNKNOWN = 1 << 8, /* absent CUs may be counted as zeros */
+	KFDPROF_CAVEAT_HARVESTING_UNKNOWN = 1 << 8, /* absent units may be counted as zeros */
+	KFDPROF_CAVEAT_MAY_HAVE_WRAPPED = 1 << 9,   /* a 32-bit counter went unread for too long */
 };
 
 /** kfdprof_caveat_name() - one caveat as a word, such as "clock_gated"; NULL if unknown */

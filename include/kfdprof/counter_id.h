@@ -38,7 +38,12 @@ struct kfdprof_shape {
 	uint32_t dims;	/* 1 << enum kfdprof_dim for each dimension that the counter has */
 	uint32_t count; /* at least 1 */
 	const struct kfdprof_coords *coords;
+	/* How many of the values are the zeros of absent units that cannot be told from the rest.
+	 */
+	uint32_t padding;
 };
+
+#define KFDPROF_PADDING_UNKNOWN UINT32_MAX
 
 #define KFDPROF_COUNTER_ID_MAX 0xffffff
 

@@ -33,6 +33,8 @@ struct kfdprof_pass {
 	const size_t *name_indices;	       /* into the names that were asked for, ascending */
 	const struct kfdprof_plan *plan;       /* has an output for each of them */
 	const struct kfdprof_program *program; /* has an event for each input of the plan */
+	/* The soonest that one of its counters can wrap; UINT64_MAX if all have 64 bits. */
+	uint64_t wrap_ns;
 };
 
 /**
@@ -85,7 +87,11 @@ void kfdprof_readout_destroy(struct kfdprof_readout *readout);
 const struct kfdprof_counter_streams *
 kfdprof_readout_streams(const struct kfdprof_readout *readout);
 
-/** kfdprof_readout_evaluate() - the values, once a read has run. Allocates nothing. */
+/**
+ * kfdprof_readout_evaluate() - the values, once a read has run. Allocates nothing.
+ *
+ * It cannot know for how long the counters ran: compare that with the pass's wrap_ns.
+ */
 const struct kfdprof_reading *kfdprof_readout_evaluate(struct kfdprof_readout *readout);
 
 #ifdef __cplusplus

@@ -54,6 +54,7 @@ struct kfdprof_plan_info {
 	size_t output_count; /* one for each name, in order */
 	size_t raw_count;    /* elements of the raw array */
 	size_t value_count;  /* elements of the value array, working space included */
+	uint32_t caveats;    /* KFDPROF_CAVEAT_HARVESTING_UNKNOWN if padding can lower a value */
 };
 
 /**

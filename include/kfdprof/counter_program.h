@@ -24,7 +24,6 @@ struct kfdprof_program_info {
 	size_t result_size;  /* bytes of KFDPROF_MEMORY_RESULTS */
 	size_t slot_count;   /* 64-bit slots at the start of the results */
 	size_t raw_count;    /* those of them that belong to units which exist */
-	uint32_t least_bits; /* of the narrowest counter: 32 or 64 */
 };
 
 /** What one slot of the results holds. */

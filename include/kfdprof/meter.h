@@ -50,7 +50,8 @@ int kfdprof_meter_start(struct kfdprof_meter *meter, struct kfdprof_error *error
  * kfdprof_meter_read() - the current pass's totals since it was started, selected or reset
  *
  * Totals are 64 bits wide, and right across a counter's wrap as long as reads are no further
- * apart than kfdprof_meter_read_interval_ms(). Allocates nothing.
+ * apart than kfdprof_meter_read_interval_ms(); one that is too late marks them with
+ * KFDPROF_CAVEAT_MAY_HAVE_WRAPPED. Allocates nothing.
  *
  * Return: 0; -EINVAL if the meter is stopped; -ECHILD; the queue's error, after which the meter
  * should be stopped. The next three fail in the same ways.

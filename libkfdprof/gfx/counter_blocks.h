@@ -27,6 +27,9 @@ enum kp_block_flag {
 	KP_BLOCK_32_BITS = 1 << 3,    /* has no HI registers */
 	KP_BLOCK_HI_FIRST = 1 << 4,   /* HI is below LO, not above */
 	KP_BLOCK_TWO_HALVES = 1 << 5, /* the upper half of the instances is numbered from 16 */
+	/* These two have the most instances of any board, and do not say which a board lacks. */
+	KP_BLOCK_EACH_CU = 1 << 6, /* but it has one for each CU */
+	KP_BLOCK_FAMILY_WIDE = 1 << 7,
 };
 
 struct kp_block {
@@ -58,3 +61,6 @@ const struct kp_counter_hw *kp_counter_hw_of(enum kp_generation generation);
 
 /* A block's instance count on one target, which may differ from its generation's. */
 uint32_t kp_block_instances(const struct kp_block *block, uint32_t target);
+
+/* The soonest that a WGP's 32-bit SQ counter can wrap, going by the @name of its event. */
+uint64_t kp_sq_wrap_ns(const char *name);

@@ -23,7 +23,9 @@ static const struct caveat {
 	{ KFDPROF_CAVEAT_EARLIER_QUEUES, "earlier_queues",
 	  "wave counters miss queues created before the device lock was taken; start the job later" },
 	{ KFDPROF_CAVEAT_HARVESTING_UNKNOWN, "harvesting_unknown",
-	  "the active CUs are not known, so absent ones may count as zeros: sums are right, but averages and minima may be low" },
+	  "it is not known which units this board lacks, so they count as zeros: sums are right, but averages and minima may be low" },
+	{ KFDPROF_CAVEAT_MAY_HAVE_WRAPPED, "may_have_wrapped",
+	  "a 32-bit SQ counter ran long enough to wrap, so it may be low by a multiple of 2^32; count shorter stretches" },
 };
 
 static struct caveat find(enum kfdprof_caveat flag)

@@ -8,9 +8,6 @@
 #define DEFAULT_TIMEOUT_MS 5000
 #define LAST_TRY_MS 100 /* to stop the counters of a GPU that has already failed to answer */
 
-/* A full WGP adds 64 a cycle to its count of wave cycles, which fills 32 bits in 22 ms at 3 GHz. */
-#define NARROW_INTERVAL_MS 20
-
 struct kfdprof_meter {
 	struct kfdprof_meter_opts opts;
 	struct kfdprof_gpu *gpu;
@@ -19,7 +16,7 @@ struct kfdprof_meter {
 	struct kfdprof_claim *claim; /* while started */
 	bool queue_failed;
 	bool lapped; /* the totals have been handed over, and start again at the next read */
-	uint64_t zero_ns;
+	uint64_t zero_ns, read_ns;
 	uint64_t *latest, *previous; /* the hardware's values; the totals are the readout's raw */
 	size_t pass, pass_count;
 	struct kfdprof_readout *readouts[];
@@ -141,12 +138,12 @@ static int count_from_zero(struct kfdprof_meter *meter, size_t pass, struct kfdp
 
 	meter->pass = pass;
 	meter->lapped = true;
-	reading->caveats =
-		claim->caveats | (claim->device_lock ? 0 : KFDPROF_CAVEAT_NO_DEVICE_LOCK);
+	reading->caveats = kfdprof_plan_info(reading->pass->plan)->caveats | claim->caveats |
+			   (claim->device_lock ? 0 : KFDPROF_CAVEAT_NO_DEVICE_LOCK);
 	reading->whole_device = !(reading->caveats &
 				  (KFDPROF_CAVEAT_NO_DEVICE_LOCK | KFDPROF_CAVEAT_EARLIER_QUEUES));
 	err = sample(meter, &readout->streams.start, error);
-	meter->zero_ns = monotonic_ns();
+	meter->zero_ns = meter->read_ns = monotonic_ns();
 	return err;
 }
 
@@ -189,22 +186,31 @@ static bool add_differences(uint64_t *totals, const uint64_t *latest, const uint
 	return restarted;
 }
 
-static void update_totals(struct kfdprof_meter *meter)
+/* The last two samples were @gap_ns apart. */
+static void update_totals(struct kfdprof_meter *meter, uint64_t gap_ns)
 {
 	struct kfdprof_readout *readout = current(meter);
-	const struct kfdprof_program *program = readout->reading.pass->program;
+	struct kfdprof_reading *reading = &readout->reading;
+	const struct kfdprof_program *program = reading->pass->program;
 
-	if (meter->lapped)
+	if (meter->lapped) {
 		memset(readout->raw, 0, program->info.raw_count * sizeof(*readout->raw));
+		reading->caveats &= ~KFDPROF_CAVEAT_MAY_HAVE_WRAPPED;
+	}
 	meter->lapped = false;
 	for (size_t i = 0, first = 0; i < program->event_count; i++) {
 		const struct kp_bank *bank = program->events[i].bank;
+		const uint64_t *latest = meter->latest + first, *previous = meter->previous + first;
+		size_t count = bank->units.existing;
 
-		if (add_differences(readout->raw + first, meter->latest + first,
-				    meter->previous + first, bank->units.existing,
+		if (add_differences(readout->raw + first, latest, previous, count,
 				    low_bits(kp_bank_bits(bank))))
-			readout->reading.caveats |= KFDPROF_CAVEAT_SELECTS_CHANGED;
-		first += bank->units.existing;
+			reading->caveats |= KFDPROF_CAVEAT_SELECTS_CHANGED;
+		/* Counters that have not moved belong to an idle GPU. */
+		if (gap_ns > reading->pass->wrap_ns && kp_bank_bits(bank) == 32 &&
+		    memcmp(latest, previous, count * sizeof(*latest)) != 0)
+			reading->caveats |= KFDPROF_CAVEAT_MAY_HAVE_WRAPPED;
+		first += count;
 	}
 }
 
@@ -213,11 +219,13 @@ int kfdprof_meter_read(struct kfdprof_meter *meter, const struct kfdprof_reading
 {
 	struct kfdprof_readout *readout = current(meter);
 	int err = check_started(meter, error) ?: sample(meter, NULL, error);
+	uint64_t now = monotonic_ns();
 
 	if (err)
 		return err;
-	readout->reading.elapsed_ns = monotonic_ns() - meter->zero_ns;
-	update_totals(meter);
+	readout->reading.elapsed_ns = now - meter->zero_ns;
+	update_totals(meter, now - meter->read_ns);
+	meter->read_ns = now;
 	kfdprof_plan_evaluate(readout->reading.pass->plan, readout->raw, readout->values);
 	*reading = &readout->reading;
 	return 0;
@@ -268,5 +276,8 @@ const struct kfdprof_claim_info *kfdprof_meter_claim(const struct kfdprof_meter 
 
 uint32_t kfdprof_meter_read_interval_ms(const struct kfdprof_meter *meter)
 {
-	return current(meter)->reading.pass->program->info.least_bits < 64 ? NARROW_INTERVAL_MS : 0;
+	uint64_t wrap_ns = current(meter)->reading.pass->wrap_ns;
+
+	/* Half, which leaves time for a read that is late. */
+	return wrap_ns == UINT64_MAX ? 0 : wrap_ns / 2 / NS_PER_MS;
 }

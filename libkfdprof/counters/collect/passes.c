@@ -3,6 +3,7 @@
 
 #include "common/api.h"
 #include "libkfdprof/counters/collect/demands.h"
+#include "libkfdprof/counters/collect/program.h"
 
 #define MAX_NAMES 2048
 
@@ -53,6 +54,18 @@ static struct kfdprof_passes *new_passes(struct kfdprof_gpu *gpu, size_t count,
 	return passes;
 }
 
+static uint64_t soonest_wrap_ns(const struct kfdprof_pass *pass)
+{
+	const struct kfdprof_plan_input *input;
+	uint64_t soonest = UINT64_MAX;
+
+	for (size_t i = 0; (input = kfdprof_plan_input(pass->plan, i)); i++)
+		if (kp_bank_bits(pass->program->events[i].bank) == 32)
+			soonest = MIN(soonest,
+				      kp_sq_wrap_ns(input->event.accumulate ? "" : input->name));
+	return soonest;
+}
+
 static int compile_pass(struct kp_shapes *shapes, const char *const *all_names,
 			struct kfdprof_pass *pass, struct kfdprof_error *error)
 {
@@ -69,6 +82,8 @@ static int compile_pass(struct kp_shapes *shapes, const char *const *all_names,
 		      ?: program_for_plan(shapes->gpu, plan, &program, error);
 	pass->plan = plan;
 	pass->program = program;
+	if (!err)
+		pass->wrap_ns = soonest_wrap_ns(pass);
 	return err;
 }
 

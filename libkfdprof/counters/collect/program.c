@@ -113,7 +113,6 @@ static void number_slots(struct kfdprof_program *program)
 	}
 	for (size_t i = 0; i < program->event_count; i++)
 		info->raw_count += program->events[i].bank->units.existing;
-	info->least_bits = program->block_flags & KP_BLOCK_32_BITS ? 32 : 64;
 }
 
 /*

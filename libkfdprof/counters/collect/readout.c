@@ -75,6 +75,7 @@ const struct kfdprof_reading *kfdprof_readout_evaluate(struct kfdprof_readout *r
 	const struct kfdprof_pass *pass = readout->reading.pass;
 
 	readout->reading.caveats =
+		kfdprof_plan_info(pass->plan)->caveats |
 		kfdprof_program_gather(pass->program, readout->results.host, readout->raw);
 	kfdprof_plan_evaluate(pass->plan, readout->raw, readout->values);
 	return &readout->reading;

@@ -19,7 +19,9 @@ static int shape_of_units(const struct kp_units *units, struct kfdprof_shape *sh
 	for (uint32_t i = 0; i < units->first[KP_MAX_XCCS]; i++)
 		if (units->list[i].exists)
 			coords[count++] = kp_unit_coords(units, &units->list[i]);
-	*shape = (struct kfdprof_shape){ .dims = units->dims, .count = count, .coords = coords };
+	*shape = (struct kfdprof_shape){
+		.dims = units->dims, .count = count, .coords = coords, .padding = units->padding
+	};
 	return 0;
 }
 

@@ -242,11 +242,21 @@ static int list_all_units(const struct walk *walk, struct kfdprof_error *error)
 	return 0;
 }
 
+static uint32_t count_padding(const struct kp_units *units, uint32_t cu_count)
+{
+	const struct kp_block *block = units->block;
+
+	if (block->flags & KP_BLOCK_EACH_CU || block->level == KP_PER_CU)
+		return units->existing - MIN(units->existing, cu_count);
+	return block->flags & KP_BLOCK_FAMILY_WIDE ? KFDPROF_PADDING_UNKNOWN : 0;
+}
+
 int kp_units_find(struct kfdprof_gpu *gpu, const struct kp_counter_hw *hw,
 		  const struct kp_block *block, struct kp_units *units, struct kfdprof_error *error)
 {
 	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(gpu);
 	struct walk walk;
+	int err;
 
 	*units = (struct kp_units){ .block = block, .dims = dims_of(block->level) };
 	if (block->level == KP_PER_AID && info->xcc_count != AID_COUNT * hw->xccs_per_aid)
@@ -270,7 +280,9 @@ int kp_units_find(struct kfdprof_gpu *gpu, const struct kp_counter_hw *hw,
 			       block->name);
 	units->instances = block->level == KP_PER_CU ? cu_instances(&walk)
 						     : kp_block_instances(block, info->target);
-	return list_all_units(&walk, error);
+	err = list_all_units(&walk, error);
+	units->padding = count_padding(units, info->cu_count);
+	return err;
 }
 
 struct kfdprof_coords kp_unit_coords(const struct kp_units *units, const struct kp_unit *unit)

@@ -25,7 +25,8 @@ struct kp_units {
 	uint32_t dims;
 	uint32_t instances;
 	uint32_t existing;
-	bool guessed; /* harvested CUs may be among those that are said to exist */
+	uint32_t padding; /* of those, as in struct kfdprof_shape */
+	bool guessed;	  /* harvested CUs may be among those that are said to exist */
 	/* By XCC, instance, SE, SA and WGP. XCC x reads list[first[x]] up to list[first[x + 1]]. */
 	struct kp_unit *list;
 	uint32_t first[KP_MAX_XCCS + 1];

@@ -3,6 +3,8 @@
 
 #include <search.h>
 
+#include <kfdprof/claim.h>
+
 #define MAX_ARRAY_LENGTH (1U << 24)
 
 /* Each level of brackets holds at most a pending sum and a pending product. */
@@ -194,14 +196,20 @@ static int compile_reduction(struct kp_compiler *compiler, const struct kp_term 
 			     struct kp_operand *operand)
 {
 	const struct kfdprof_shape *shape = &operand->shape->public;
+	bool all_readings = operand->raw && !(shape->dims & ~term->dims);
+	/* The mean over the units that exist needs only their number, not their places. */
+	uint32_t absent = all_readings && shape->padding < shape->count ? shape->padding : 0;
 	struct kp_operand count;
 
-	if (!operand->raw || shape->dims & ~term->dims)
+	if ((term->mode == KP_REDUCE_MIN && shape->padding) ||
+	    (term->mode == KP_REDUCE_AVERAGE && shape->padding != absent))
+		compiler->plan->info.caveats |= KFDPROF_CAVEAT_HARVESTING_UNKNOWN;
+	if (!all_readings)
 		return regroup(compiler, term, operand);
 	if (term->mode != KP_REDUCE_AVERAGE)
 		return read_raw(compiler, KP_OP_RAW_SUM + term->mode, operand);
 	return read_raw(compiler, KP_OP_RAW_SUM, operand) ?:
-		compile_constant(compiler, shape->count, &count) ?:
+		compile_constant(compiler, shape->count - absent, &count) ?:
 		compile_arithmetic(compiler, KP_OP_DIVIDE, operand, &count);
 }
 

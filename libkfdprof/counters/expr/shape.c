@@ -24,16 +24,17 @@ static void sort_numbers(uint64_t *numbers, size_t count)
 	}
 }
 
-static int intern(struct kp_shapes *shapes, uint32_t dims, const uint64_t *places, uint32_t count,
+/* The coordinates of @outline are not used: they follow from @places. */
+static int intern(struct kp_shapes *shapes, struct kfdprof_shape outline, const uint64_t *places,
 		  const struct kp_shape **out)
 {
-	struct kp_shape new = { .public = { dims, count },
-				.places = places,
-				.next = shapes->first };
+	struct kp_shape new = { .public = outline, .places = places, .next = shapes->first };
+	uint32_t count = outline.count;
 	struct kfdprof_coords *coords;
 
 	for (*out = shapes->first; *out; *out = (*out)->next)
-		if ((*out)->public.dims == dims && kp_shapes_agree(*out, &new))
+		if ((*out)->public.dims == outline.dims &&
+		    (*out)->public.padding == outline.padding && kp_shapes_agree(*out, &new))
 			return 0;
 	new.places = kp_pool_copy(shapes->pool, places, count * sizeof(*places));
 	new.public.coords = coords = kp_pool_alloc(shapes->pool, count * sizeof(*coords));
@@ -50,6 +51,7 @@ static int import_new(struct kp_shapes *shapes, const struct kfdprof_shape *give
 		      const struct kp_shape **out)
 {
 	uint32_t dims = given->coords ? given->dims : BIT(KFDPROF_DIM_INSTANCE);
+	struct kfdprof_shape outline = { dims, given->count, .padding = given->padding };
 	auto_free uint64_t *places = malloc(given->count * sizeof(*places));
 	uint64_t foreign = ~kp_place_mask(dims);
 	int err = places ? 0 : no_memory(shapes->error);
@@ -63,7 +65,7 @@ static int import_new(struct kp_shapes *shapes, const struct kfdprof_shape *give
 			err = failure(shapes->error, -EINVAL,
 				      "a shape has an index in a dimension that it lacks");
 	}
-	err = err ?: intern(shapes, dims, places, given->count, out);
+	err = err ?: intern(shapes, outline, places, out);
 	if (err)
 		return err;
 	sort_numbers(places, given->count);
@@ -85,6 +87,7 @@ int kp_shape_import(struct kp_shapes *shapes, const struct kfdprof_shape *given,
 		const struct kfdprof_shape *known = &(*out)->public;
 
 		if (known->dims == given->dims && known->count == given->count &&
+		    known->padding == given->padding &&
 		    !memcmp(known->coords, given->coords, given->count * sizeof(*given->coords)))
 			return 0;
 	}
@@ -99,6 +102,7 @@ static int regroup(struct kp_shapes *shapes, const struct kp_shape *from, uint32
 	auto_free uint64_t *keys = malloc(total * sizeof(*keys));
 	uint32_t *members = kp_pool_alloc(shapes->pool, total * sizeof(*members));
 	uint32_t *ends = kp_pool_alloc(shapes->pool, total * sizeof(*ends));
+	struct kfdprof_shape outline = { .dims = from->public.dims & ~dims };
 	uint64_t remaining = ~kp_place_mask(dims);
 
 	out->groups = kp_pool_copy(shapes->pool, &(struct kp_groups){ members, ends },
@@ -119,7 +123,11 @@ static int regroup(struct kp_shapes *shapes, const struct kp_shape *from, uint32
 			keys[count++] = place;
 		ends[count - 1] = i + 1;
 	}
-	return intern(shapes, from->public.dims & ~dims, keys, count, &out->shape);
+	outline.count = count;
+	/* What is padded is a unit's list of instances. */
+	if (from->public.padding && outline.dims & BIT(KFDPROF_DIM_INSTANCE))
+		outline.padding = KFDPROF_PADDING_UNKNOWN;
+	return intern(shapes, outline, keys, &out->shape);
 }
 
 int kp_shape_reduce(struct kp_shapes *shapes, const struct kp_shape *from, uint32_t dims,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <kfdprof/claim.h>
 #include <kfdprof/counter_plan.h>
 
 #include "libkfdprof/counters/expr/compile.h"
@@ -25,15 +26,17 @@ static const struct block {
 	struct kfdprof_shape shape;
 	uint64_t readings[5];
 } blocks[] = {
-	{ "GRBM", { XCC, 2, xccs }, { 10, 40 } },
-	{ "SQ", { XCC | SE, 5, engines }, { 1, 2, 3, 4, 6 } },
-	{ "SPI", { XCC | SE, 5, shuffled }, { 600, 100, 400, 300, 200 } },
+	{ "GRBM", { XCC, 2, xccs, 0 }, { 10, 40 } },
+	{ "SQ", { XCC | SE, 5, engines, 0 }, { 1, 2, 3, 4, 6 } },
+	{ "SPI", { XCC | SE, 5, shuffled, 0 }, { 600, 100, 400, 300, 200 } },
 	{ "TCC", { .count = 5 }, { UINT64_MAX, BIT(63), 0, BIT(63), 0 } },
 	{ "TA", { .count = 2000 }, { 1, 2, 3, 4, 5 } },
-	{ "TD", { XCC | SE, 3, doubled }, {} },
-	{ "TCP", { XCC, 5, engines }, {} },
+	{ "TD", { XCC | SE, 3, doubled, 0 }, {} },
+	{ "TCP", { XCC, 5, engines, 0 }, {} },
 	{ "TCA", { .count = 20000 }, {} },
 	{ "CPC", {}, {} },
+	{ "CPF", { .count = 5, .padding = 2 }, { 3, 0, 6, 9, 0 } },
+	{ "GL2C", { .count = 5, .padding = KFDPROF_PADDING_UNKNOWN }, { 5, 0, 6, 9, 0 } },
 };
 
 static struct kfdprof_defs *defs;
@@ -122,6 +125,27 @@ static int tear_down(void **state unused_arg)
 	kfdprof_plan_destroy(plan);
 	kfdprof_defs_destroy(defs);
 	return 0;
+}
+
+static bool is_marked(const char *expression)
+{
+	assert_ok(compile(expression), error);
+	return kfdprof_plan_info(plan)->caveats & KFDPROF_CAVEAT_HARVESTING_UNKNOWN;
+}
+
+TEST(padding_is_left_out_of_a_mean_or_marks_it)
+{
+	assert_ok(load_text(defs,
+			    YAML_TOP "  - {name: L2, definitions: [{architectures: [gfx942], "
+				     "block: GL2C, event: 1}]}\n",
+			    &error),
+		  error);
+	assert_values("reduce(CPF_CPF_STAT_BUSY, avr)", 6);
+	assert_false(is_marked("reduce(CPF_CPF_STAT_BUSY, avr) + reduce(S, min)"));
+	assert_false(is_marked("reduce(L2, sum) + reduce(L2, max)"));
+	assert_true(is_marked("reduce(L2, avr)"));
+	assert_true(is_marked("reduce(CPF_CPF_STAT_BUSY, min)"));
+	assert_true(is_marked("reduce(1 + CPF_CPF_STAT_BUSY, avr)"));
 }
 
 TEST(arithmetic_is_the_usual)
@@ -295,6 +319,7 @@ TEST(random_expressions_match_plain_arithmetic)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(padding_is_left_out_of_a_mean_or_marks_it),
 		cmocka_unit_test(arithmetic_is_the_usual),
 		cmocka_unit_test(reductions_are_whole_or_by_dimension),
 		cmocka_unit_test(selection_keeps_one_index),

@@ -97,6 +97,38 @@ TEST(a_radeon_gets_stable_clocks_or_a_warning)
 	assert_string_equal(values_of("GL2C_HIT"), "0.00000000e+00 ");
 }
 
+static bool warns_of_wrap(const char *machine, const char *counters)
+{
+	struct outcome outcome;
+
+	boot(.machine = machine);
+	outcome = run_counters_with("FAKEKFD_DURATIONS='*=30ms'", "-e %s -- %s -n 1", counters,
+				    hsa_app());
+	assert_exit(outcome, 0);
+	return strstr(outcome.err, kfdprof_caveat_text(KFDPROF_CAVEAT_MAY_HAVE_WRAPPED));
+}
+
+TEST(a_kernel_long_enough_to_wrap_a_counter_is_marked)
+{
+	need_rocr(ROCR_OF_ROCM_6_3);
+	assert_true(warns_of_wrap("rx7900xtx", "OccupancyPercent"));
+	assert_false(warns_of_wrap("rx7900xtx", "VALUInsts,GPUBusy"));
+	assert_false(warns_of_wrap("mi300x", "OccupancyPercent"));
+}
+
+TEST(a_mean_is_over_the_cus_that_a_smaller_board_has)
+{
+	const char *script = "FAKEKFD_HW='event * TA:15 8400'";
+	const char *marked = kfdprof_caveat_text(KFDPROF_CAVEAT_HARVESTING_UNKNOWN);
+
+	need_rocr(ROCR_OF_ROCM_6_3);
+	boot(.machine = "rx7900xt");
+	assert_null(strstr(run_counters_with(script, "-e TA_BUSY_avr -- %s -n 1", hsa_app()).err,
+			   marked));
+	assert_string_equal(values_of("TA_BUSY_avr"), "100.000000 ");
+	assert_contains(run_counters("-e TA_BUSY_min -- %s -n 1", hsa_app()).err, marked);
+}
+
 TEST(only_a_gpu_that_is_used_must_be_free)
 {
 	const char *tally = text_of("%s/tally", scratch_dir());
@@ -127,6 +159,8 @@ int main(void)
 		cmocka_unit_test(every_driver_counts_without_privilege_or_lock),
 		cmocka_unit_test(ptl_is_held_once_across_all_groups),
 		cmocka_unit_test(a_radeon_gets_stable_clocks_or_a_warning),
+		cmocka_unit_test(a_kernel_long_enough_to_wrap_a_counter_is_marked),
+		cmocka_unit_test(a_mean_is_over_the_cus_that_a_smaller_board_has),
 		cmocka_unit_test(only_a_gpu_that_is_used_must_be_free),
 	};
 

@@ -25,7 +25,7 @@ static struct state {
 	struct kernel_filter filter;
 	struct planned_gpu *gpus; /* by agent */
 	size_t gpu_count;
-	atomic_uint_fast64_t overlapped;
+	atomic_uint_fast64_t overlapped, too_long;
 } state;
 
 static void on_failed(void *user unused_arg, const struct kfdprof_hsa_agent *agent,
@@ -71,6 +71,12 @@ static void on_counted(void *user unused_arg, const struct kfdprof_hsa_dispatch 
 			"warning: dispatch %" PRIu64
 			" (%.200s) could not be run alone, so its counts include another kernel's",
 			dispatch->id, dispatch->kernel->name);
+	if (reading->caveats & KFDPROF_CAVEAT_MAY_HAVE_WRAPPED && !state.too_long++)
+		inject_warn("warning: dispatch %" PRIu64
+			    " (%.200s) is the first to run for over %" PRIu64
+			    " ms, in which these counters can wrap",
+			    dispatch->id, dispatch->kernel->name,
+			    (uint64_t)(reading->pass->wrap_ns / NS_PER_MS));
 	inject_caveats(reading->caveats);
 	counter_rows_write(dispatch, reading);
 }

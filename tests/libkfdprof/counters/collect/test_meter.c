@@ -129,6 +129,24 @@ TEST(counters_of_32_bits_add_up_past_their_range)
 	assert_string_equal(fake_state(0).perf_level, "auto");
 }
 
+static bool late_lap_is_marked(uint32_t workgroups)
+{
+	if (workgroups)
+		run_workgroups(rig.job, workgroups);
+	usleep(kfdprof_passes_at(rig.passes, 0)->wrap_ns / 1000 + 1);
+	return take(kfdprof_meter_lap)->caveats & KFDPROF_CAVEAT_MAY_HAVE_WRAPPED;
+}
+
+TEST(a_late_read_marks_its_own_lap_unless_the_gpu_was_idle)
+{
+	set_up(boot_gpu(.machine = "rx7900xtx"), "SQ_WAVE_CYCLES",
+	       .claim_flags = KFDPROF_CLAIM_STABLE_POWER);
+	start();
+	assert_true(late_lap_is_marked(100));
+	assert_false(late_lap_is_marked(0));
+	tear_down();
+}
+
 TEST(gated_clocks_are_named_and_left_alone)
 {
 	static const char *const machines[] = { "rx7900xtx", "rx9070xt", "mi450" };
@@ -266,6 +284,7 @@ int main(void)
 		cmocka_unit_test(ptl_is_held_once_across_all_passes),
 		cmocka_unit_test(counters_of_64_bits_may_wrap),
 		cmocka_unit_test(counters_of_32_bits_add_up_past_their_range),
+		cmocka_unit_test(a_late_read_marks_its_own_lap_unless_the_gpu_was_idle),
 		cmocka_unit_test(gated_clocks_are_named_and_left_alone),
 		cmocka_unit_test(without_the_lock_only_queues_that_opt_in_are_seen),
 		cmocka_unit_test(a_refused_start_writes_no_register),

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <kfdprof/claim.h>
 #include <kfdprof/fakekfd_hw.h>
 
 #include "tests/support/counting.h"
@@ -34,7 +35,7 @@ static void count_everything(struct kfdprof_gpu *gpu, struct raw_queue *queue)
 
 		assert_ok(kfdprof_readout_create(pass, &queue->queue, &readout, &error), error);
 		reading = count_pass(readout, queue, 700);
-		assert_int_equal(reading->caveats, 0);
+		assert_int_equal(reading->caveats & ~KFDPROF_CAVEAT_HARVESTING_UNKNOWN, 0);
 		for (size_t i = 0; i < pass->name_count; i++, seen++) {
 			const char *name = names[pass->name_indices[i]];
 
