@@ -4,7 +4,7 @@
  * fresh processes, since libhsakmt keeps what it has read. It reads caches and links up front
  * too; we leave those until someone asks.
  */
-#include <hsakmt/hsakmt.h>
+#include <hsakmt.h>
 #include <math.h>
 #include <sys/mman.h>
 
