@@ -85,8 +85,8 @@ int queue_source_open(struct queue_source *source, struct kfdprof_gpu *gpu,
 	if (!agent)
 		return failure(
 			error, -EOPNOTSUPP,
-			"%s; the ROCr of %s does not show the GPU either, so set ROCM_PATH to a newer ROCm",
-			source->kmt_error.message, getenv("ROCM_PATH") ?: "this system");
+			"%s; ROCr does not show the GPU either: set ROCM_PATH to a ROCm that knows it",
+			source->kmt_error.message);
 	return kfdprof_hsa_queue_open(agent, queue, error);
 }
 

@@ -68,6 +68,8 @@ static bool is_counted_somewhere(const struct verdicts *verdicts, size_t name)
 	for (size_t i = 0; i < verdicts->count; i++)
 		warnx("cannot count %.128s: %s", verdicts->names->names[name],
 		      verdicts->items[i].refusals[name].message);
+	if (strstr(verdicts->names->names[name], ":device="))
+		warnx("rocprofv3's :device= is not read; choose GPUs with --gpu");
 	return false;
 }
 
