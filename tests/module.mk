@@ -10,8 +10,8 @@ ALL_TESTS       := $(call test_programs,$(TEST_SOURCES))
 TESTS           := $(filter-out $(REFERENCE_TESTS) $(ROCM7_TESTS),$(ALL_TESTS))
 BENCHES         := $(call test_programs,$(BENCH_SOURCES))
 
-# ONLY=WORD narrows any of the targets below to the programs whose path contains WORD.
-only = $(if $(ONLY),$(foreach t,$(1),$(if $(findstring $(ONLY),$(t)),$(t))),$(1))
+# ONLY=WORDS narrows any of the targets below to the programs whose path contains one of them.
+only = $(if $(ONLY),$(sort $(foreach t,$(1),$(foreach w,$(ONLY),$(if $(findstring $(w),$(t)),$(t))))),$(1))
 
 # Fragments add built inputs (kernels, client programs) to FIXTURES, and settings to TEST_ENV.
 FIXTURES := $(EXAMPLES)
