@@ -302,10 +302,14 @@ TEST(it_finds_a_fetched_rocm_unaided)
 	boot();
 	if (access(text_of("%s/lib", required_env("TEST_ROCM")), F_OK))
 		skip_because("this ROCm runs only under a loader of its own");
-	assert_exit(run_shell("mkdir %s/kfdprof && ln -s \"$TEST_ROCM\" %s/kfdprof/rocm-1 && "
+	assert_exit(
+		run_shell("cd %s && mkdir kfdprof && ln -s \"$TEST_ROCM\" kfdprof/rocm-1", cache),
+		0);
+	/* A sanitizer would bring in the system's C++ library, which is too old for that ROCr. */
+	assert_exit(run_shell("LD_PRELOAD=\"$LD_PRELOAD $(ls \"$TEST_ROCM\"/lib/libstdc++.so.6)\" "
 			      "KFDPROF_HSAKMT=/nonexistent ROCM_PATH= XDG_CACHE_HOME=%s " MONITOR
 			      "--count 1 -e SQ_WAVES",
-			      cache, cache, cache),
+			      cache),
 		    0);
 }
 
