@@ -137,6 +137,12 @@ static int load(struct kp_compiler *compiler, struct kp_operand *operand)
 	return operand->raw ? read_raw(compiler, KP_OP_LOAD, operand) : 0;
 }
 
+static void note_padding(struct kp_compiler *compiler, uint32_t reduction, bool padded)
+{
+	if (padded && (reduction == KP_REDUCE_MIN || reduction == KP_REDUCE_AVERAGE))
+		compiler->plan->info.caveats |= KFDPROF_CAVEAT_HARVESTING_UNKNOWN;
+}
+
 /* Applies a reduction or a selection to @operand. A selection has groups of one. */
 static int regroup(struct kp_compiler *compiler, const struct kp_term *term,
 		   struct kp_operand *operand)
@@ -158,6 +164,7 @@ static int regroup(struct kp_compiler *compiler, const struct kp_term *term,
 		err = kp_shape_reduce(&compiler->shapes, operand->shape, term->dims, &plan);
 	if (err)
 		return err;
+	note_padding(compiler, term->mode, plan.padded);
 	return emit(compiler, &key, (struct kp_step){ .a = operand->offset, .groups = plan.groups },
 		    plan.shape, operand);
 }
@@ -192,25 +199,28 @@ static int compile_arithmetic(struct kp_compiler *compiler, enum kp_op op, struc
 	return err ?: emit(compiler, &key, step, a_is_spread ? b->shape : a->shape, a);
 }
 
-static int compile_reduction(struct kp_compiler *compiler, const struct kp_term *term,
-			     struct kp_operand *operand)
+/* The mean over the units that exist needs only their number, not their places. */
+static int average_readings(struct kp_compiler *compiler, struct kp_operand *operand)
 {
 	const struct kfdprof_shape *shape = &operand->shape->public;
-	bool all_readings = operand->raw && !(shape->dims & ~term->dims);
-	/* The mean over the units that exist needs only their number, not their places. */
-	uint32_t absent = all_readings && shape->padding < shape->count ? shape->padding : 0;
+	uint32_t absent = shape->padding < shape->count ? shape->padding : 0;
 	struct kp_operand count;
 
-	if ((term->mode == KP_REDUCE_MIN && shape->padding) ||
-	    (term->mode == KP_REDUCE_AVERAGE && shape->padding != absent))
-		compiler->plan->info.caveats |= KFDPROF_CAVEAT_HARVESTING_UNKNOWN;
-	if (!all_readings)
-		return regroup(compiler, term, operand);
-	if (term->mode != KP_REDUCE_AVERAGE)
-		return read_raw(compiler, KP_OP_RAW_SUM + term->mode, operand);
+	note_padding(compiler, KP_REDUCE_AVERAGE, absent != shape->padding);
 	return read_raw(compiler, KP_OP_RAW_SUM, operand) ?:
 		compile_constant(compiler, shape->count - absent, &count) ?:
 		compile_arithmetic(compiler, KP_OP_DIVIDE, operand, &count);
+}
+
+static int compile_reduction(struct kp_compiler *compiler, const struct kp_term *term,
+			     struct kp_operand *operand)
+{
+	if (!operand->raw || operand->shape->public.dims & ~term->dims)
+		return regroup(compiler, term, operand);
+	if (term->mode == KP_REDUCE_AVERAGE)
+		return average_readings(compiler, operand);
+	note_padding(compiler, term->mode, operand->shape->public.padding);
+	return read_raw(compiler, KP_OP_RAW_SUM + term->mode, operand);
 }
 
 static int compile_accumulation(struct kp_compiler *compiler, const struct kp_def *def,

@@ -124,8 +124,9 @@ static int regroup(struct kp_shapes *shapes, const struct kp_shape *from, uint32
 		ends[count - 1] = i + 1;
 	}
 	outline.count = count;
+	out->padded = from->public.padding;
 	/* What is padded is a unit's list of instances. */
-	if (from->public.padding && outline.dims & BIT(KFDPROF_DIM_INSTANCE))
+	if (out->padded && outline.dims & BIT(KFDPROF_DIM_INSTANCE))
 		outline.padding = KFDPROF_PADDING_UNKNOWN;
 	return intern(shapes, outline, keys, &out->shape);
 }

@@ -28,6 +28,7 @@ int kp_shape_import(struct kp_shapes *shapes, const struct kfdprof_shape *given,
 struct kp_regrouping {
 	const struct kp_shape *shape;
 	const struct kp_groups *groups;
+	bool padded; /* the groups may hold zeros of absent units */
 };
 
 /* Drops @dims, grouping the values that then share a place. */
