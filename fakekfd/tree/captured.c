@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * A capture's files, copied. What it lacks stays absent, apart from what every kernel has. A
- * trimmed one is made to add up, since libhsakmt gives up at an entry that is counted but not
- * there.
+ * A capture's files, copied. What it lacks stays absent, apart from what ROCr cannot start without.
+ * A trimmed one is made to add up, since libhsakmt gives up at an entry that is counted but absent.
  */
 #include <fcntl.h>
 
@@ -37,37 +36,61 @@ static uint32_t copy_entries(struct fk_writer *writer, int capture, uint32_t nod
 	return (bool *)rawmemchr(present, false) - present;
 }
 
-/* The new number is smaller, so it fits where the old one stood. */
-static void lower_property(struct fk_text *properties, const char *name, uint32_t value)
+/* First-level entries would pass made-up harvesting off as the machine's, so there are none. */
+static uint32_t write_outer_caches(struct fk_writer *writer, struct fk_gpu gpu, uint32_t first_id)
 {
-	char *old = (char *)fk_property_text(properties, name), *rest = strchrnul(old, '\n');
-	char number[16];
-	int length = snprintf(number, sizeof(number), " %u", value);
+	gpu.chip.l1_kb = gpu.chip.gl1_kb = 0;
+	gpu.chip.scalar_cache_kb = gpu.chip.instruction_cache_kb = 0;
+	return fk_write_caches(writer, &gpu, first_id);
+}
 
-	memmove(mempcpy(old, number, length), rest, strlen(rest) + 1);
+/* Replaces the value, or else adds a line. */
+static void set_property(struct fk_text *properties, const char *name, uint32_t value)
+{
+	const struct fk_text old = *properties;
+	const char *number = fk_property_text(&old, name);
+	bool ends_line = !old.length || old.bytes[old.length - 1] == '\n';
+
+	if (number)
+		snprintf(properties->bytes + (number - old.bytes),
+			 sizeof(old.bytes) - (number - old.bytes), " %u%s", value,
+			 strchrnul(number, '\n'));
+	else
+		snprintf(properties->bytes + old.length, sizeof(old.bytes) - old.length,
+			 "%s%s %u\n", ends_line ? "" : "\n", name, value);
 	properties->length = strlen(properties->bytes);
+}
+
+static void copy_kind(struct fk_writer *writer, int capture, uint32_t node,
+		      const struct fk_gpu *gpu, const char *kind, struct fk_text *properties)
+{
+	uint32_t copied = copy_entries(writer, capture, node, kind), made = 0;
+	char name[32];
+
+	snprintf(name, sizeof(name), "%s_count", kind);
+	/* A node whose count says 0 may really have no memory. */
+	if (!copied && !strcmp(kind, "mem_banks") && properties->length &&
+	    fk_property(properties, name, 1))
+		made = fk_write_memory(writer, node, gpu);
+	if (!copied && !strcmp(kind, "caches") && gpu && fk_property(properties, name, 1))
+		made = write_outer_caches(writer, *gpu, fk_property(properties, "simd_id_base", 0));
+	if (made || fk_property(properties, name, 0) > copied)
+		set_property(properties, name, copied + made);
 }
 
 static void copy_node(struct fk_writer *writer, int capture, uint32_t node)
 {
 	const struct fk_gpu *gpu = NULL;
 	struct fk_text properties;
-	char folder[32], name[32];
+	char folder[32];
 
 	for (uint32_t i = 0; i < writer->machine->gpu_count; i++)
 		if (writer->machine->gpus[i].node == node)
 			gpu = &writer->machine->gpus[i];
 	snprintf(folder, sizeof(folder), "nodes/%u", node);
 	fk_read_text(&properties, capture, "%s/properties", folder);
-	for (const char *const *kind = fk_entry_kinds; *kind; kind++) {
-		uint32_t count = copy_entries(writer, capture, node, *kind);
-
-		snprintf(name, sizeof(name), "%s_count", *kind);
-		if (!count && !strcmp(*kind, "mem_banks") && fk_property(&properties, name, 0))
-			count = fk_write_memory(writer, node, gpu);
-		if (fk_property(&properties, name, 0) > count)
-			lower_property(&properties, name, count);
-	}
+	for (const char *const *kind = fk_entry_kinds; *kind; kind++)
+		copy_kind(writer, capture, node, gpu, *kind, &properties);
 	fk_enter_node(writer, node, "%s", "");
 	if (properties.length)
 		fk_put_bytes(writer, "properties", properties.bytes, properties.length);

@@ -118,8 +118,7 @@ void fk_link(struct fk_writer *writer, const char *name, const char *format, ...
 	va_start(args, format);
 	vsnprintf(target, sizeof(target), format, args);
 	va_end(args);
-	/* Climb to the nearest common parent, as sysfs does: readers take the last name for a fact.
-	 */
+	/* Climb to the nearest common parent, as sysfs does: readers rely on the last name. */
 	for (size_t i = 0; target[i] && (here[i] ?: '/') == target[i]; i++) {
 		if (target[i] == '/')
 			shared = i + 1;

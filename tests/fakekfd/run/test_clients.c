@@ -61,7 +61,7 @@ TEST(libhsakmt_on_a_trimmed_capture)
 		    0);
 	boot(.machine = folder);
 	assert_int_equal(
-		exit_status_of(ask_libhsakmt, &(struct expectation){ "", "", 1, 0x740f, 416, 0 }),
+		exit_status_of(ask_libhsakmt, &(struct expectation){ "", "", 1, 0x740f, 416, 1 }),
 		0);
 }
 

@@ -230,6 +230,9 @@ TEST(a_partial_capture_that_is_edited_between_runs)
 	assert_string_equal(read_whole_file(TOPOLOGY "/nodes/3/gpu_id", NULL),
 			    text_of("%u\n", fake_state(0).gpu_id));
 	assert_int_equal(access("/dev/dri/renderD130", F_OK), 0);
+	/* ROCr aborts on a GPU without memory or caches. */
+	assert_contains(properties(0), "\nmem_banks_count 1\ncaches_count 1\n");
+	assert_contains(read_whole_file(TOPOLOGY "/nodes/3/caches/0/properties", NULL), "level 2");
 	write_text_file(file, "simd_count 400\ngfx_target_version 90010\n");
 	boot(.machine = folder);
 	assert_contains(properties(0), "simd_count 400\n");
