@@ -14,7 +14,7 @@ extern "C" {
 /** What the user asked for. All zero chooses everything automatically. */
 struct kfdprof_trace_opts {
 	size_t size; /* sizeof(*opts) */
-	/* Bit xcc * se_per_xcc + se. 0 picks the first SE that has a usable target. */
+	/* Bit xcc * se_per_xcc + se. 0 picks SE 0 for a given target, else the first with any. */
 	uint64_t se_mask;
 	uint64_t buffer_size; /* bytes for all SEs together; 0 picks 128 MiB */
 	/* The mask of the queue to be traced; NULL if it may use every CU. */
@@ -22,7 +22,8 @@ struct kfdprof_trace_opts {
 	uint32_t target_cu;   /* physical, in array 0; a WGP from gfx10 on */
 	uint32_t simd_select; /* a mask on gfx9, later, its low two bits name one SIMD */
 	bool has_target_cu;   /* else the lowest that is usable in every traced SE */
-	/* Else all four on gfx9. Later, SIMD 3 of a given target as in rocprofv3, or else SIMD 0. */
+	/* Else all four on gfx9. Later, SIMD 3 of a given target as in rocprofv3, or else SIMD 0.
+	 */
 	bool has_simd_select;
 };
 

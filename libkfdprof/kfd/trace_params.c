@@ -79,13 +79,16 @@ static struct target_list list_targets(uint16_t targets)
 	return list;
 }
 
-/* The first SE that has a wanted target, preferring those that are known; else SE 0, to refuse. */
-static uint64_t choose_se(const struct targets *targets, uint16_t wanted)
+/*
+ * A named target is in SE 0, as in rocprofv3. Otherwise this is the first SE that has any target,
+ * preferring those that are known, or else SE 0, to be refused.
+ */
+static uint64_t choose_se(const struct targets *targets, const struct kfdprof_trace_opts *opts)
 {
 	uint64_t fitting = 0;
 
-	for (uint32_t se = 0; se < targets->se_count; se++)
-		if (targets->usable[se] & wanted)
+	for (uint32_t se = 0; se < targets->se_count && !opts->has_target_cu; se++)
+		if (targets->usable[se])
 			fitting |= BIT(se);
 	return fitting ? BIT(__builtin_ctzll(fitting & targets->known_ses ?: fitting)) : 1;
 }
@@ -123,7 +126,7 @@ static int choose_target(struct kfdprof_gpu *gpu, const struct kfdprof_trace_opt
 	if (opts->has_target_cu)
 		wanted = BIT(opts->target_cu);
 	find_targets(gpu, opts->queue_mask, &targets);
-	params->se_mask = opts->se_mask ?: choose_se(&targets, wanted);
+	params->se_mask = opts->se_mask ?: choose_se(&targets, opts);
 	if (params->se_mask & ~low_bits(targets.se_count))
 		return failure(error, -EINVAL,
 			       "SE mask %#" PRIx64 " is outside %#" PRIx64

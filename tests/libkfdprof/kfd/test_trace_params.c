@@ -32,6 +32,10 @@ TEST(a_harvested_target_is_refused_with_the_valid_ones)
 	assert_int_equal(params.usable_targets, 0xd);
 	assert_int_equal(params.target_cu, 0);
 	assert_true(params.verified);
+	/* Node 4 lacks CU 1 in its first SE, and the trace is not moved to another. */
+	gpu = kfdprof_gpu_at(boot(.machine = "mi308x-cpx", .gpus = 1), 2);
+	assert_int_equal(resolve(gpu, .has_target_cu = true, .target_cu = 1), -EINVAL);
+	assert_contains(error.message, "0x1: 0, 2, 3, 4, 5");
 }
 
 TEST(the_target_is_in_the_queues_mask)
