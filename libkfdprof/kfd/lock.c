@@ -43,6 +43,13 @@ int kp_lock_explain(const struct kfdprof_gpu *gpu, int answer, struct kfdprof_er
 	}
 }
 
+/* When PTL cannot be switched off, the kernel fails with the firmware's error, too late to undo. */
+static bool may_leave_us_owner(int answer)
+{
+	return answer != -EPERM && answer != -EBUSY && answer != -EINVAL && answer != -ENODEV &&
+	       answer != -EINTR && answer != -EAGAIN;
+}
+
 /* Asks every time, since other code in the process may have unlocked behind our back. */
 static int take_lock(struct kfdprof_gpu *gpu, struct kp_hold *lock, struct kfdprof_error *error)
 {
@@ -50,22 +57,13 @@ static int take_lock(struct kfdprof_gpu *gpu, struct kp_hold *lock, struct kfdpr
 	struct kp_hold *ptl = kp_hold_find(gpu, KP_HOLD_PTL);
 	int answer = kp_driver_pmc(driver, lock->gpu_id, true);
 
-	switch (-answer) {
-	case 0:
-		lock->borrowed = false;
-		break;
-	case EALREADY:
-		lock->borrowed |= !lock->refs;
-		break;
-	case EPERM:
-	case EBUSY:
-	case EINVAL:
-		return kp_lock_explain(gpu, answer, error);
-	default:
-		/* When PTL cannot be switched off, the kernel fails but leaves us the owner. */
-		kp_driver_pmc(driver, lock->gpu_id, false);
+	if (answer && answer != -EALREADY) {
+		if (!lock->refs && may_leave_us_owner(answer))
+			kp_driver_pmc(driver, lock->gpu_id, false);
 		return kp_lock_explain(gpu, answer, error);
 	}
+	if (!answer || !lock->refs)
+		lock->borrowed = answer == -EALREADY;
 	if (ptl && ptl->gpu_id == lock->gpu_id)
 		ptl->borrowed = lock->borrowed;
 	return 0;

@@ -314,6 +314,22 @@ TEST(a_level_that_could_not_be_restored_is_left_alone)
 	assert_string_equal(fake_state(0).perf_level, "manual");
 }
 
+TEST(a_failed_lock_leaves_an_earlier_one_alone)
+{
+	struct kfdprof_gpu *gpu = boot_gpu();
+
+	assert_ok(kfdprof_lock(gpu, NULL, &error), error);
+	fake_fault("profiler.pmc=EIO");
+	assert_int_equal(kfdprof_lock(gpu, NULL, NULL), -EIO);
+	assert_int_equal(fake_state(0).lock_owner, getpid());
+
+	gpu = boot_gpu();
+	assert_int_equal(other_code_locks(1), 0);
+	fake_fault("profiler.pmc=EINTR@1-1000");
+	assert_int_equal(kfdprof_lock(gpu, NULL, NULL), -EINTR);
+	assert_int_equal(fake_state(0).lock_owner, getpid());
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -330,6 +346,7 @@ int main(void)
 		cmocka_unit_test(threads_share_the_holds),
 		cmocka_unit_test(the_power_state_is_counted_and_restored),
 		cmocka_unit_test(a_level_that_could_not_be_restored_is_left_alone),
+		cmocka_unit_test(a_failed_lock_leaves_an_earlier_one_alone),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
