@@ -13,8 +13,8 @@
 #include "libkfdprof/probe/verdict.h"
 
 #define FIX_DRIVER "use Linux 7.2 or later, or a current amdgpu-dkms driver"
+#define FIX_LOCK "use amdgpu-dkms of KFD 1.18 to 1.22; later drivers have a lock that can deadlock"
 #define FIX_DKMS "use a current amdgpu-dkms driver; mainline kernels do not have this"
-#define FIX_DISPATCH_LOG "use an amdgpu-dkms driver of KFD 1.23 or later"
 #define FIX_FIRMWARE "update the GPU's firmware (amdgpu-dkms-firmware, or the vendor's bundle)"
 
 /* These return true when they have settled the verdict. */
@@ -72,12 +72,23 @@ static void warn_of_gated_clocks(const struct kfdprof_gpu *gpu, const char *effe
 		gpu->info.pci);
 }
 
+/* Another driver is no fix for a GPU that none is known to serve. */
+static void temper_advice(const struct kfdprof_gpu *gpu, bool served,
+			  struct kfdprof_verdict *verdict)
+{
+	if (served || kp_generation_of(gpu->info.target) == KP_GFX_UNKNOWN ||
+	    strcmp(verdict->reason ?: "", kfdprof_reason(-ENOTTY)) != 0)
+		return;
+	kp_add_detail(verdict, ", and none is known to have it for %s", gpu->info.target_name);
+	verdict->fix[0] = '\0';
+}
+
 static void judge_lock(const struct kp_evidence *evidence, struct kfdprof_verdict *verdict)
 {
 	int answer = evidence->inquiry->lock;
 	struct kfdprof_error error;
 
-	if (lacks_profiler(evidence, FIX_DRIVER, verdict) ||
+	if (lacks_profiler(evidence, FIX_LOCK, verdict) ||
 	    refused(kp_lock_check_driver(&evidence->inquiry->driver, &error), &error,
 		    "do without the lock, or force it if you know that this kernel has the set_perfcount fix",
 		    verdict))
@@ -95,17 +106,17 @@ static void judge_ptl(const struct kp_evidence *evidence, struct kfdprof_verdict
 {
 	enum kfdprof_ptl_state state = kfdprof_ptl_state(evidence->gpu);
 	int answer = evidence->answers->ptl;
+	const char *fix = state == KFDPROF_PTL_ABSENT ? "" : FIX_DRIVER;
 	struct kfdprof_error error;
 
-	if (lacks_profiler(evidence, FIX_DRIVER, verdict))
+	if (lacks_profiler(evidence, fix, verdict))
 		return;
 	/* Linux 7.2 answers 0 even without the hardware. */
 	if (!answer && state == KFDPROF_PTL_ABSENT)
 		answer = -EOPNOTSUPP;
 	if (answer)
 		refused(kp_ptl_explain(evidence->gpu, answer, &error), &error,
-			answer == -EINVAL && state != KFDPROF_PTL_ABSENT ? FIX_DRIVER : "",
-			verdict);
+			answer == -EINVAL ? fix : "", verdict);
 	else if (state == KFDPROF_PTL_UNKNOWN)
 		kp_unknown(
 			verdict, "no_data",
@@ -123,7 +134,7 @@ static void judge_cu_mask(const struct kp_evidence *evidence, struct kfdprof_ver
 	if (kfdprof_cu_map(evidence->gpu, &map, &error))
 		kp_unknown(verdict, "no_data", "%s", error.message);
 	else if (map->complete)
-		kp_yes(verdict, "complete, from %s", kfdprof_cu_source_name(map->source));
+		kp_yes(verdict, "the active CUs of every array are known");
 	else
 		kp_unknown(verdict, "no_data", "%s gives %u CUs of %u",
 			   kfdprof_cu_source_name(map->source), kp_active_cu_count(map),
@@ -149,7 +160,7 @@ static void judge_counters(const struct kp_evidence *evidence, struct kfdprof_ve
 	if (evidence->inquiry->lock != -EINVAL ||
 	    kp_lock_check_driver(&evidence->inquiry->driver, NULL) ||
 	    gpu->traits->lock_reach == KP_LOCK_REACHES_NO_QUEUE)
-		kp_add_detail(verdict, ", where other processes' waves are not seen");
+		kp_add_detail(verdict, "; other processes' waves are not seen");
 	warn_of_gated_clocks(gpu, "many read 0", verdict);
 }
 
@@ -185,12 +196,14 @@ static void judge_sampling(const struct kp_evidence *evidence, enum kfdprof_samp
 static void judge_host_trap(const struct kp_evidence *evidence, struct kfdprof_verdict *verdict)
 {
 	judge_sampling(evidence, KFDPROF_SAMPLE_HOST_TRAP, &evidence->answers->host_trap, verdict);
+	temper_advice(evidence->gpu, evidence->gpu->traits->host_trap_since, verdict);
 }
 
 static void judge_stochastic(const struct kp_evidence *evidence, struct kfdprof_verdict *verdict)
 {
 	judge_sampling(evidence, KFDPROF_SAMPLE_STOCHASTIC, &evidence->answers->stochastic,
 		       verdict);
+	temper_advice(evidence->gpu, evidence->gpu->traits->stochastic_since, verdict);
 }
 
 static void judge_att(const struct kp_evidence *evidence, struct kfdprof_verdict *verdict)
@@ -227,11 +240,12 @@ static void judge_dispatch_log(const struct kp_evidence *evidence, struct kfdpro
 	const struct kp_driver *driver = &evidence->inquiry->driver;
 	const struct kfdprof_gpu *gpu = evidence->gpu;
 
-	if (lacks_profiler(evidence, FIX_DISPATCH_LOG, verdict))
+	if (blocked_by(evidence->kfd_access, verdict))
 		return;
-	if (!kp_driver_has(driver, driver->dialect->dispatch_log_since)) {
+	if (!driver->dialect || !kp_driver_has(driver, driver->dialect->dispatch_log_since)) {
 		kp_no(verdict, -ENOTTY, "this driver has no dispatch log");
-		kp_set_fix(verdict, FIX_DISPATCH_LOG);
+		kp_set_fix(verdict, "use an amdgpu-dkms driver of KFD 1.23 or later");
+		temper_advice(gpu, gpu->traits->dispatch_log, verdict);
 	} else if (gpu->traits->dispatch_log) {
 		kp_yes(verdict, "profiler version %u has it for this GPU",
 		       driver->profiler_version);

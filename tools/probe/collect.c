@@ -9,6 +9,8 @@
 
 #include "tools/probe/probe.h"
 
+#define NAME_SIZE 256
+
 static struct json_object *add(struct json_object *object, const char *key,
 			       struct json_object *value)
 {
@@ -97,11 +99,26 @@ static void add_cu_mask(struct json_object *parent, struct kfdprof_gpu *gpu)
 	}
 }
 
-static void add_identity(struct json_object *object, const struct kfdprof_gpu *gpu,
-			 struct pci_access *pci_ids)
+/* The list of PCI ids is often older than the GPU, but server boards tell their own name. */
+static const char *name_of(const struct survey *survey, const struct kfdprof_gpu_info *info,
+			   struct pci_access *pci_ids, char name[NAME_SIZE])
+{
+	auto_fclose FILE *file = NULL;
+	char path[64];
+
+	if (pci_lookup_name(pci_ids, name, NAME_SIZE, PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS,
+			    info->vendor_id, info->device_id))
+		return name;
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/product_name", info->pci);
+	file = survey->captured ? NULL : fopen(path, "re");
+	return file && fscanf(file, "%255[ -~]", name) == 1 ? name : NULL;
+}
+
+static void add_identity(struct json_object *object, const struct survey *survey,
+			 const struct kfdprof_gpu *gpu, struct pci_access *pci_ids)
 {
 	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(gpu);
-	char name[256];
+	char name[NAME_SIZE];
 	uint64_t minor;
 
 	add_number(object, "node", true, info->node);
@@ -110,10 +127,7 @@ static void add_identity(struct json_object *object, const struct kfdprof_gpu *g
 	add_number(object, "render_minor", !kfdprof_gpu_property(gpu, "drm_render_minor", &minor),
 		   info->render_minor);
 	add_text(object, "target", info->target ? info->target_name : NULL);
-	add_text(object, "name",
-		 pci_lookup_name(pci_ids, name, sizeof(name),
-				 PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS, info->vendor_id,
-				 info->device_id));
+	add_text(object, "name", name_of(survey, info, pci_ids, name));
 	add_formatted(object, "pci_id", info->device_id, "%04x:%04x", info->vendor_id,
 		      info->device_id);
 	add_number(object, "card", true, info->card);
@@ -206,7 +220,7 @@ struct json_object *survey_to_json(const struct survey *survey)
 	for (size_t i = 0; i < survey->gpu_count; i++) {
 		struct json_object *object = append_object(gpus);
 
-		add_identity(object, survey->gpus[i], pci_ids);
+		add_identity(object, survey, survey->gpus[i], pci_ids);
 		add_state(object, survey, survey->gpus[i]);
 		add_cu_mask(object, survey->gpus[i]);
 		add_features(object, survey->report, survey->gpus[i]);

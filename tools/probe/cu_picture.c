@@ -41,15 +41,34 @@ static char *mask_key(struct json_object *gpu)
 	return strdup(json_object_to_json_string(member(member(gpu, "cu_mask"), "arrays")));
 }
 
+static char *source_key(struct json_object *gpu)
+{
+	return strdup(text_member(member(gpu, "cu_mask"), "source") ?: "nowhere");
+}
+
+/* Partitions that are alike can still be read by different routes. */
+static void print_heading(struct json_object *gpus)
+{
+	struct json_object *sources = group_gpus(gpus, source_key);
+	const char *lead = "\n  CUs, from ";
+
+	json_object_object_foreach(sources, source, alike) {
+		(void)alike;
+		printf("%s%s", lead, source);
+		lead = " and ";
+	}
+	printf(" (CU 0 first; # active, . harvested, ? unknown%s)\n",
+	       number_member(element(gpus, 0), "sa_per_se") > 1 ? "; / between arrays" : "");
+	json_object_put(sources);
+}
+
 void print_cu_maps(struct json_object *gpus)
 {
 	struct json_object *groups;
 
 	if (!text_member(member(element(gpus, 0), "cu_mask"), "source"))
 		return;
-	printf("\n  CUs from 0 upwards (# active, . harvested, ? unknown%s)\n",
-	       number_member(element(gpus, 0), "sa_per_se") > 1 ? "; / between an SE's arrays"
-								: "");
+	print_heading(gpus);
 	groups = group_gpus(gpus, mask_key);
 	json_object_object_foreach(groups, key, alike) {
 		(void)key;

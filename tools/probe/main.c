@@ -30,7 +30,7 @@ static const struct argp_option option_table[] = {
 	{ "capture", OPTION_CAPTURE, "FILE", 0, "Save the topology and the report as a .tar.gz",
 	  0 },
 	{ "self-test", OPTION_SELF_TEST, NULL, 0,
-	  "Briefly take and release the lock, PTL, the power state and the samplers", 0 },
+	  "Briefly use the lock, PTL, the power state, the samplers and a counter", 0 },
 	{},
 };
 
@@ -112,6 +112,7 @@ static void take_survey(struct survey *survey, const struct options *options)
 	struct kfdprof_error error;
 	int err = kfdprof_open(&opts, &survey->handle, &survey->open_error);
 
+	survey->captured = options->topology;
 	/* Having no driver is an answer, not a failure. */
 	if (err && (err != -ENODEV || options->selector))
 		errx(EXIT_FAILURE, "%s", survey->open_error.message);

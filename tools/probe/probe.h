@@ -15,6 +15,7 @@ struct survey {
 	struct kfdprof_report *report;
 	struct kfdprof_gpu **gpus;
 	size_t gpu_count;
+	bool captured;
 };
 
 struct json_object *survey_to_json(const struct survey *survey);
@@ -41,6 +42,10 @@ struct json_object *group_gpus(struct json_object *gpus, char *(*key_of)(struct 
 /* These return whether all went well, having said why not. */
 bool write_capture(const struct survey *survey, struct json_object *root, const char *path);
 bool run_self_test(const struct survey *survey, struct json_object *root);
+
+/* Gives each chosen GPU that has counters an entry of @errors, with code 0 if it counts. */
+void test_counting(const struct survey *survey, struct kfdprof_error *errors);
+#define STEP_LACKS_RUNTIME (-ELIBACC) /* no installed runtime knows the GPU */
 
 /* Reading the tree: a missing or null member gives NULL or 0. */
 #define member json_object_object_get

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* --self-test: really uses each feature that the probe said yes to, and checks what can be seen. */
+#include <err.h>
+
 #include <kfdprof/cu_mask.h>
 #include <kfdprof/hold.h>
 
@@ -105,37 +107,53 @@ static const struct step {
 	{ "pc_stochastic", KFDPROF_FEATURE_PC_STOCHASTIC, test_stochastic, NULL },
 };
 
-/* Return: false if the step failed. */
+/* These return false if the step failed. @error is what came of it, if @verdict let it run. */
+static bool record(struct json_object *results, const char *name,
+		   const struct kfdprof_verdict *verdict, const struct kfdprof_error *error)
+{
+	struct json_object *result = json_object_new_object();
+	bool tried = verdict->status == KFDPROF_STATUS_YES;
+	bool skipped = !tried || error->code == STEP_LACKS_RUNTIME;
+
+	add_text(result, "result", skipped ? "skipped" : error->code ? "failed" : "passed");
+	add_text(result, "detail", tried ? error->message : verdict->detail);
+	json_object_object_add(results, name, result);
+	return skipped || !error->code;
+}
+
 static bool run_step(const struct survey *survey, struct kfdprof_gpu *gpu, const struct step *step,
 		     struct json_object *results)
 {
+	static const struct kfdprof_verdict needless = { .detail = "not needed on this GPU now" };
 	const struct kfdprof_verdict *verdict =
 		kfdprof_report_feature(survey->report, gpu, step->needs);
-	struct json_object *result = json_object_new_object();
 	struct kfdprof_error error = {};
-	const char *outcome = "skipped", *detail = verdict->detail;
 
-	if (step->applies && !step->applies(gpu)) {
-		detail = "not needed on this GPU now";
-	} else if (verdict->status == KFDPROF_STATUS_YES) {
-		outcome = step->run(gpu, &error) ? "failed" : "passed";
-		detail = error.message;
-	}
-	add_text(result, "result", outcome);
-	add_text(result, "detail", detail);
-	json_object_object_add(results, step->name, result);
-	return !error.code;
+	if (step->applies && !step->applies(gpu))
+		verdict = &needless;
+	if (verdict->status == KFDPROF_STATUS_YES)
+		step->run(gpu, &error);
+	return record(results, step->name, verdict, &error);
 }
 
 bool run_self_test(const struct survey *survey, struct json_object *root)
 {
+	auto_free struct kfdprof_error *counting = calloc(survey->gpu_count + 1, sizeof(*counting));
 	bool passed = survey->gpu_count > 0;
 
+	if (!counting)
+		errx(EXIT_FAILURE, "out of memory");
+	test_counting(survey, counting);
 	for (size_t i = 0; i < survey->gpu_count; i++) {
 		struct json_object *results = json_object_new_object();
+		struct kfdprof_gpu *gpu = survey->gpus[i];
 
 		for (const struct step *step = steps; step < steps + ARRAY_SIZE(steps); step++)
-			passed &= run_step(survey, survey->gpus[i], step, results);
+			passed &= run_step(survey, gpu, step, results);
+		passed &= record(
+			results, "counting",
+			kfdprof_report_feature(survey->report, gpu, KFDPROF_FEATURE_COUNTERS),
+			&counting[i]);
 		json_object_object_add(element(member(root, "gpus"), i), "self_test", results);
 	}
 	return passed;

@@ -92,14 +92,32 @@ static void print_about(struct json_object *gpus, int indent, const char *text)
 	print_wrapped(indent, generic ?: text);
 }
 
+/* The first verdict of @verdicts that says what @verdict says. */
+static const char *first_alike(struct json_object *verdicts, struct json_object *verdict)
+{
+	json_object_object_foreach(verdicts, name, other) {
+		if (json_object_equal(other, verdict))
+			return name;
+	}
+	return NULL;
+}
+
 static void print_verdicts(struct json_object *gpus, const char *section, const char *status_key)
 {
-	json_object_object_foreach(member(element(gpus, 0), section), name, verdict) {
-		printf("  %-15s %-8s ", name, or_dash(verdict, status_key));
-		print_about(gpus, DETAIL_COLUMN, text_member(verdict, "detail") ?: "");
-		if (text_member(verdict, "fix"))
-			print_about(gpus, printf("%*s", DETAIL_COLUMN, "fix: "),
-				    text_member(verdict, "fix"));
+	struct json_object *verdicts = member(element(gpus, 0), section);
+
+	json_object_object_foreach(verdicts, name, verdict) {
+		const char *detail = text_member(verdict, "detail");
+		const char *fix = text_member(verdict, "fix");
+
+		printf("  %-15s %-*s", name, detail ? 9 : 0, or_dash(verdict, status_key));
+		if (fix && first_alike(verdicts, verdict) != name) {
+			printf("as for %s\n", first_alike(verdicts, verdict));
+			continue;
+		}
+		print_about(gpus, DETAIL_COLUMN, detail ?: "");
+		if (fix)
+			print_about(gpus, printf("%*s", DETAIL_COLUMN, "fix: "), fix);
 	}
 }
 
@@ -108,7 +126,9 @@ static void print_identities(struct json_object *gpus)
 	printf("\n  node  gpu_id  pci           partition  render      ROCr  HIP\n");
 	for (size_t i = 0; i < length_of(gpus); i++) {
 		struct json_object *gpu = element(gpus, i);
-		const char *minor = text_member(gpu, "render_minor");
+		const char *minor = number_member(gpu, "render_minor")
+					    ? text_member(gpu, "render_minor")
+					    : NULL;
 
 		printf("  %-5s %-7s %-13s %-10s %-7s%-4s %-5s %s\n", or_dash(gpu, "node"),
 		       or_dash(gpu, "gpu_id"), or_dash(gpu, "pci"), or_dash(gpu, "partition"),
@@ -137,6 +157,8 @@ static void print_group(struct json_object *gpus)
 	print_fact("; MEC firmware ", gpu, "mec_firmware");
 	print_fact("; SOS firmware ", gpu, "sos_firmware");
 	print_fact("; level ", gpu, "performance_level");
+	if (strcmp(or_dash(gpu, "ptl_state"), "absent") != 0)
+		print_fact("; PTL ", gpu, "ptl_state");
 	putchar('\n');
 	print_identities(gpus);
 	putchar('\n');
@@ -178,6 +200,8 @@ static void print_skipped_nodes(struct json_object *nodes)
 		printf("Left out ");
 		print_node_list(alike);
 		printf(": %s\n", detail);
+		if (!strcmp(or_dash(element(alike, 0), "reason"), "hidden"))
+			printf("   fix: ask the scheduler for those GPUs, or give the container their render nodes\n");
 	}
 	json_object_put(groups);
 }

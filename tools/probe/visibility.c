@@ -83,7 +83,8 @@ struct device_numbers number_device(const struct survey *survey, const struct kf
 		if (kfdprof_report_gpu(survey->report, each)->access.status == KFDPROF_STATUS_YES)
 			gpus[lineup.count++] = each;
 	}
-	if (!lineup.count)
+	if (!lineup.count ||
+	    kfdprof_report_driver(survey->report)->access.status != KFDPROF_STATUS_YES)
 		return (struct device_numbers){ -1, -1 };
 	apply(getenv("ROCR_VISIBLE_DEVICES"), &lineup);
 	numbers.rocr = position_in(&lineup, gpu);

@@ -182,6 +182,16 @@ TEST(a_collector_makes_the_gpu_busy_for_others_only)
 	assert_contains(other.err, "counters (busy)");
 }
 
+TEST(another_driver_is_advised_only_where_it_would_help)
+{
+	struct kfdprof *handle = boot(.machine = "mi210", .driver = "mainline-6.12");
+
+	assert_contains(verdict_on(handle, 0, KFDPROF_FEATURE_PC_HOST_TRAP).fix, "dkms");
+	assert_string_equal(verdict_on(handle, 0, KFDPROF_FEATURE_PC_STOCHASTIC).fix, "");
+	assert_string_equal(verdict_on(handle, 0, KFDPROF_FEATURE_DISPATCH_LOG).fix, "");
+	assert_string_equal(verdict_on(handle, 0, KFDPROF_FEATURE_PTL).fix, "");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -194,6 +204,7 @@ int main(void)
 		cmocka_unit_test(probing_changes_nothing),
 		cmocka_unit_test(probing_keeps_the_callers_holds_whatever_it_does_with_sigchld),
 		cmocka_unit_test(a_collector_makes_the_gpu_busy_for_others_only),
+		cmocka_unit_test(another_driver_is_advised_only_where_it_would_help),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
