@@ -152,6 +152,7 @@ struct fk_host {
 	bool privileged;
 	bool user_namespace;
 	bool debugger;
+	bool resetting;
 	bool hidden[FK_MAX_NODES]; /* by node: denied by the device cgroup */
 };
 

@@ -140,8 +140,7 @@ void fk_reset_card(const struct fk_gpu *gpu)
 	fk_card_state(gpu)->ptl_holds = 0;
 	fk_switch_ptl(gpu->card);
 	fk_unlock();
-	for_each_partition(partition, fk_card_of(gpu))
-	{
+	for_each_partition(partition, fk_card_of(gpu)) {
 		fk_tell_parts(gpu_reset, partition);
 		fk_clear_areas(partition->index);
 	}

@@ -56,93 +56,120 @@ static uint32_t pstate_of(uint32_t level)
 					  : AMDGPU_CTX_STABLE_PSTATE_NONE;
 }
 
-/* Asking for the state that the card is in does nothing, and so does not make an owner. */
-static int set_pstate(struct fk_card_state *card, uint32_t id, uint32_t pstate)
+static struct fk_card_state *card_of(const struct fk_context *context)
 {
-	if (card->pstate_owner && card->pstate_owner != id)
+	return &fk_run->state.cards[context->card];
+}
+
+static uint32_t as_owner(const struct fk_context *context)
+{
+	return context - fk_run->state.contexts + 1;
+}
+
+/* Asking for the state that the card is in does nothing, and so does not make an owner. */
+static int set_pstate(const struct fk_context *context, uint32_t pstate)
+{
+	struct fk_card_state *card = card_of(context);
+
+	if (card->pstate_owner && card->pstate_owner != as_owner(context))
 		return -EBUSY;
-	if (pstate != pstate_of(card->perf_level)) {
-		card->perf_level = pstate ? FK_LEVEL_STANDARD + pstate - 1 : FK_LEVEL_AUTO;
-		card->pstate_owner = pstate ? id : 0;
-	}
+	if (pstate == pstate_of(card->perf_level))
+		return 0;
+	if (!card->pstate_owner)
+		card->pstate_before = pstate_of(card->perf_level);
+	card->perf_level = pstate ? FK_LEVEL_STANDARD + pstate - 1 : FK_LEVEL_AUTO;
+	card->pstate_owner = pstate ? as_owner(context) : 0;
 	return 0;
 }
 
-static void free_context(uint32_t id)
+static void free_context(struct fk_context *context)
 {
-	struct fk_context *context = &fk_run->state.contexts[id - 1];
-	struct fk_card_state *card = &fk_run->state.cards[context->card];
+	struct fk_card_state *card = card_of(context);
 
-	if (card->pstate_owner == id) {
-		set_pstate(card, id, pstate_of(context->level_before));
+	if (card->pstate_owner == as_owner(context)) {
+		set_pstate(context, card->pstate_before);
 		card->pstate_owner = 0;
 	}
 	context->open_id = 0;
 }
 
-static void reap_context(uint32_t id)
+static void reap_context(struct fk_context *context)
 {
-	uint32_t open_id = fk_run->state.contexts[id - 1].open_id;
-
-	if (open_id && !fk_still_held(open_id))
-		free_context(id);
+	if (context->open_id && !fk_still_held(context->open_id))
+		free_context(context);
 }
 
 void fk_reap_contexts(void)
 {
+	struct fk_state *state = &fk_run->state;
+
 	for (uint32_t i = 0; i < fk_run->machine.card_count; i++)
-		if (fk_run->state.cards[i].pstate_owner)
-			reap_context(fk_run->state.cards[i].pstate_owner);
+		if (state->cards[i].pstate_owner)
+			reap_context(&state->contexts[state->cards[i].pstate_owner - 1]);
+}
+
+static struct fk_context *find_context(uint32_t open_id, uint32_t id)
+{
+	struct fk_state *state = &fk_run->state;
+
+	for (uint32_t slot = 0; slot < state->context_slots; slot++)
+		if (state->contexts[slot].open_id == open_id && state->contexts[slot].id == id)
+			return &state->contexts[slot];
+	return NULL;
 }
 
 static int allocate(const struct fk_gpu *gpu, uint32_t open_id, uint32_t *id)
 {
 	struct fk_state *state = &fk_run->state;
-	uint32_t owner = fk_card_state(gpu)->pstate_owner, slot;
+	uint32_t resets = fk_card_state(gpu)->resets, slot;
 
 	for (slot = 0; slot < state->context_slots; slot++) {
-		reap_context(slot + 1);
+		reap_context(&state->contexts[slot]);
 		if (!state->contexts[slot].open_id)
 			break;
 	}
 	if (slot == FK_MAX_CONTEXTS || keep_open_alive(open_id))
 		return -ENOMEM;
+	for (*id = 1; find_context(open_id, *id); ++*id)
+		continue;
 	state->context_slots = MAX(state->context_slots, slot + 1);
-	state->contexts[slot] = (struct fk_context){
-		.open_id = open_id,
-		.card = gpu->card,
-		.level_before = owner ? state->contexts[owner - 1].level_before
-				      : fk_card_state(gpu)->perf_level,
-	};
-	*id = slot + 1;
+	state->contexts[slot] = (struct fk_context){ open_id, *id, gpu->card, resets, resets };
 	return 0;
 }
 
 static int operate(const struct fk_gpu *gpu, uint32_t open_id, union drm_amdgpu_ctx *args)
 {
 	struct drm_amdgpu_ctx_in in = args->in;
+	struct fk_context *context = find_context(open_id, in.ctx_id);
+	uint32_t resets = fk_card_state(gpu)->resets;
 
 	if (in.flags >
 	    (in.op == AMDGPU_CTX_OP_SET_STABLE_PSTATE ? AMDGPU_CTX_STABLE_PSTATE_PEAK : 0))
 		return -EINVAL;
 	if (in.op == AMDGPU_CTX_OP_ALLOC_CTX)
 		return allocate(gpu, open_id, &args->out.alloc.ctx_id);
-	if (in.ctx_id - 1 >= fk_run->state.context_slots ||
-	    fk_run->state.contexts[in.ctx_id - 1].open_id != open_id)
+	if (!context)
 		return -EINVAL;
 	switch (in.op) {
 	case AMDGPU_CTX_OP_FREE_CTX:
-		free_context(in.ctx_id);
+		free_context(context);
 		return 0;
 	case AMDGPU_CTX_OP_QUERY_STATE:
+		memset(&args->out, 0, sizeof(args->out));
+		if (context->resets_at_query != resets)
+			args->out.state.reset_status = AMDGPU_CTX_UNKNOWN_RESET;
+		context->resets_at_query = resets;
+		return 0;
 	case AMDGPU_CTX_OP_QUERY_STATE2:
 		memset(&args->out, 0, sizeof(args->out));
+		if (context->resets_at_start != resets)
+			args->out.state.flags = AMDGPU_CTX_QUERY2_FLAGS_RESET;
 		return 0;
 	case AMDGPU_CTX_OP_GET_STABLE_PSTATE:
 		args->out.pstate.flags = pstate_of(fk_card_state(gpu)->perf_level);
 		return 0;
 	case AMDGPU_CTX_OP_SET_STABLE_PSTATE:
-		return set_pstate(fk_card_state(gpu), in.ctx_id, in.flags);
+		return set_pstate(context, in.flags);
 	}
 	return -EINVAL;
 }

@@ -58,7 +58,7 @@ static int open_kfd(int flags)
 
 	if (fk_device_denied(mark))
 		return -EACCES;
-	if (!fk_run->machine.gpu_count)
+	if (!fk_run->machine.gpu_count || fk_run->machine.host.resetting)
 		return -EINVAL;
 	fd = fk_open_process() ?: open_node("kfd", mark, flags);
 	if (fd < 0)

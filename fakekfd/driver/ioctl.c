@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Dispatch, as in kfd_ioctl() and drm_ioctl(): the number selects the call, and any size will do.
- */
+/* As in kfd_ioctl() and drm_ioctl(), the number selects the call, and any size will do. */
 #include <alloca.h>
 
 #include "fakekfd/driver/driver.h"

@@ -30,17 +30,17 @@ static void reap_processes(void)
 {
 	uint64_t delay = fk_run->machine.driver.late_release_ms * NS_PER_MS;
 
-	for_each_process(process)
-	{
+	for_each_process(process) {
 		if (process->id && process->pid != FAKEKFD_FOREIGN_PID && !process->found_dead_ns &&
 		    process != fk_self.process && !fk_still_held(process->id)) {
 			process->found_dead_ns = monotonic_ns();
 			drop_queues(process);
 		}
 	}
-	for_each_process(process) if (process->id && process->found_dead_ns &&
-				      monotonic_ns() - process->found_dead_ns >= delay)
-		release(process);
+	for_each_process(process)
+		if (process->id && process->found_dead_ns &&
+		    monotonic_ns() - process->found_dead_ns >= delay)
+			release(process);
 }
 
 static __thread int cancel_state;
@@ -127,7 +127,9 @@ int fk_open_process(void)
 
 const struct fk_process *fk_process_by_id(uint32_t id)
 {
-	for_each_process(process) if (id && process->id == id) return process;
+	for_each_process(process)
+		if (id && process->id == id)
+			return process;
 	return NULL;
 }
 
@@ -135,12 +137,11 @@ uint32_t fk_processes_on(uint32_t card)
 {
 	uint32_t count = 0;
 
-	for_each_process(process)
-	{
+	for_each_process(process) {
 		bool sees_it = false;
 
-		for_each_partition(gpu, &fk_run->machine.cards[card]) sees_it |=
-			!process->gpus[gpu->index].hidden;
+		for_each_partition(gpu, &fk_run->machine.cards[card])
+			sees_it |= !process->gpus[gpu->index].hidden;
 		if (process->pid == FAKEKFD_FOREIGN_PID)
 			sees_it = fk_run->state.cards[card].lock_owner == process->id;
 		count += process->id && process->opened && sees_it;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Streaming counters, after kfd_spm.c of AMD's driver: the handshake, with a stream that is idle.
- */
+/* Streaming counters, after kfd_spm.c of AMD's driver: the handshake, and no data. */
 #include "fakekfd/driver/driver.h"
 
 #define HEADER_SIZE 32

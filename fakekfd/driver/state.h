@@ -51,7 +51,8 @@ struct fk_card_state {
 	atomic_uint resets;
 	atomic_uint clock_holds;
 	atomic_uint perf_level;
-	uint32_t pstate_owner; /* a context's id */
+	uint32_t pstate_owner;	/* a context's slot plus one */
+	uint32_t pstate_before; /* what that context found */
 	uint32_t ptl_holds, ptl_transitions;
 	atomic_bool ptl_running;
 	bool ptl_off_by_sysfs;
@@ -59,10 +60,12 @@ struct fk_card_state {
 	uint32_t attributes_opened; /* for writing; a bit for each */
 };
 
-/* A DRM context. Its id is its slot plus one. */
+/* A DRM context. */
 struct fk_context {
 	uint32_t open_id; /* of the render node; 0 in a free slot */
-	uint32_t card, level_before;
+	uint32_t id;	  /* counts from 1 within that open */
+	uint32_t card;
+	uint32_t resets_at_start, resets_at_query;
 };
 
 struct fk_state {

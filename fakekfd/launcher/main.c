@@ -115,20 +115,19 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	return ARGP_ERR_UNKNOWN;
 }
 
-static char *find_library(void)
+static void find_library(char library[PATH_MAX])
 {
 	static const char *const folders[] = { "../lib", LIBDIR_FROM_BINDIR };
 	auto_free char *self = realpath("/proc/self/exe", NULL);
-	char path[PATH_MAX], *library = NULL;
+	char path[PATH_MAX];
 
-	for (size_t i = 0; self && !library && i < ARRAY_SIZE(folders); i++) {
+	for (size_t i = 0; self && i < ARRAY_SIZE(folders); i++) {
 		snprintf(path, sizeof(path), "%.*s%s/" LIBRARY, (int)(basename(self) - self), self,
 			 folders[i]);
-		library = realpath(path, NULL);
+		if (realpath(path, library))
+			return;
 	}
-	if (!library)
-		errx(EXIT_FAILURE, "cannot find " LIBRARY " beside this program, in ../lib");
-	return library;
+	errx(EXIT_FAILURE, "cannot find " LIBRARY " beside this program, in ../lib");
 }
 
 /* Last in the list, where it replaces the library of any outer launcher. */
@@ -161,14 +160,14 @@ int main(int argc, char **argv)
 		       "All processes of the command share one machine. The exit status is the "
 		       "command's, or 1 if it succeeded although the run failed. See fakekfd(1).",
 	};
-	auto_free char *library = NULL;
 	struct kfdprof_error error;
+	char library[PATH_MAX];
 	int status;
 
 	argp_err_exit_status = EXIT_USAGE;
 	if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, NULL) || !command)
 		return EXIT_USAGE;
-	library = find_library();
+	find_library(library);
 	if (check_reachable(command[0], &error))
 		errx(EXIT_FAILURE, "%s", error.message);
 	fk_self.pid = getpid();

@@ -245,6 +245,7 @@ static const struct fk_key keys[] = {
 	{ "privileged", MACHINE(host.privileged), FLAG },
 	{ "user_namespace", MACHINE(host.user_namespace), FLAG },
 	{ "debugger", MACHINE(host.debugger), FLAG },
+	{ "resetting", MACHINE(host.resetting), FLAG },
 	{ "hidden", MACHINE(host.hidden), .parse = parse_nodes },
 
 	{ "interface", MACHINE(driver.interface), CHOICE(interfaces) },

@@ -117,8 +117,7 @@ unsigned int fk_withdraw_faults(bool strict)
 {
 	unsigned int unfired = 0;
 
-	for_each_fault(fault)
-	{
+	for_each_fault(fault) {
 		if (!fault->fired && strict)
 			fk_fail_run("the fault %s never fired", fault->spec);
 		unfired += !fault->fired;
@@ -131,8 +130,7 @@ int fk_injected_error(const char *call)
 {
 	int err = 0;
 
-	for_each_fault(fault)
-	{
+	for_each_fault(fault) {
 		uint64_t nth;
 
 		if (fault->kind != FK_FAULT_ERROR ||
@@ -151,14 +149,17 @@ bool fk_node_hidden(uint32_t node)
 {
 	bool hidden = node < FK_MAX_NODES && fk_machine()->host.hidden[node];
 
-	for_each_fault(fault) if (fault->kind == FK_FAULT_HIDE && fault->value == node) hidden =
-		fault->fired = true;
+	for_each_fault(fault)
+		if (fault->kind == FK_FAULT_HIDE && fault->value == node)
+			hidden = fault->fired = true;
 	return hidden;
 }
 
 bool fk_hides_nodes(void)
 {
-	for_each_fault(fault) if (fault->kind == FK_FAULT_HIDE) return true;
+	for_each_fault(fault)
+		if (fault->kind == FK_FAULT_HIDE)
+			return true;
 	return memchr(fk_machine()->host.hidden, true, FK_MAX_NODES);
 }
 
@@ -166,7 +167,9 @@ enum fk_query_0x25 fk_query_answer(void)
 {
 	struct fk_fault *latest = NULL;
 
-	for_each_fault(fault) if (fault->kind == FK_FAULT_QUERY) latest = fault;
+	for_each_fault(fault)
+		if (fault->kind == FK_FAULT_QUERY)
+			latest = fault;
 	if (!latest)
 		return fk_machine()->driver.query_0x25;
 	latest->fired = true;

@@ -41,6 +41,19 @@ static int find_private_folder(const char *parent, char path[FK_ROOT_SIZE],
 	return failure(error, -EACCES, "%s is not private to this user; set TMPDIR", path);
 }
 
+/* Jobs inherit a TMPDIR that their node lacks, and containers may have only /dev/shm to write to.
+ */
+static int find_cache(char path[FK_ROOT_SIZE], struct kfdprof_error *error)
+{
+	const char *chosen = getenv("TMPDIR");
+	int err = find_private_folder(chosen && *chosen ? chosen : "/tmp", path, error);
+
+	if (err && find_private_folder("/tmp", path, NULL) &&
+	    find_private_folder(SHARED_MEMORY, path, NULL))
+		return err;
+	return 0;
+}
+
 /* Every process of a run keeps a shared lock on its state, by mapping the file that took it. */
 static bool abandoned(const char *folder, pid_t creator)
 {
@@ -98,8 +111,12 @@ static int map_state(bool create, struct kfdprof_error *error)
 	struct fk_run *run;
 
 	if (fd < 0)
-		return failure(error, fd, "%s: %s", fk_run_folder,
-			       fd == -ENOENT ? "the run has ended" : strerror(-fd));
+		return failure(
+			error, fd, "%s: %s", fk_run_folder,
+			fd == -ENOENT ? "the run has ended"
+			: fd == -EACCES
+				? "the run is another user's; change user before starting fakekfd"
+				: strerror(-fd));
 	if ((create && ftruncate(fd, sizeof(*run))) || TEMP_FAILURE_RETRY(flock(fd, LOCK_SH)))
 		return failure(error, -errno, "%s/state: %m", fk_run_folder);
 	run = mmap(NULL, sizeof(*run), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -153,11 +170,10 @@ void fk_lock_shared(pthread_mutex_t *mutex)
 
 int fk_create_run(struct kfdprof_error *error)
 {
-	const char *temporary = getenv("TMPDIR");
 	char cache[FK_ROOT_SIZE], parent[FK_ROOT_SIZE];
 	unsigned int oldest;
 	DIR *runs;
-	int err = find_private_folder(temporary && *temporary ? temporary : "/tmp", cache, error);
+	int err = find_cache(cache, error);
 
 	if (err)
 		return err;

@@ -72,7 +72,7 @@ static int arm_faults(const char *specs, struct kfdprof_error *error)
 	char *rest = copy, *spec;
 	int err = copy ? 0 : no_memory(error);
 
-	while (!err && (spec = strsep(&rest, " \t\r\n")))
+	while (!err && (spec = strsep(&rest, " \t\r\n,;")))
 		if (*spec)
 			err = fk_arm_fault(spec, error);
 	return err;

@@ -173,6 +173,17 @@ TEST(streaming_counters)
 	assert_int_equal(spm(1, gpu_id(0), NULL, 0), 0);
 }
 
+TEST(kfd_does_not_open_during_a_reset)
+{
+	start();
+	fake_set("resetting=yes");
+	assert_int_equal(open("/dev/kfd", O_RDWR), -1);
+	assert_int_equal(errno, EINVAL);
+	assert_int_equal(call(kfd, GET_VERSION, (uint32_t[2]){ 0 }), 0);
+	fake_set("resetting=no");
+	assert_int_equal(close(open("/dev/kfd", O_RDWR)), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -187,6 +198,7 @@ int main(void)
 		cmocka_unit_test(a_child_may_not_use_the_inherited_descriptor),
 		cmocka_unit_test(a_kfd_request_to_a_render_node),
 		cmocka_unit_test(streaming_counters),
+		cmocka_unit_test(kfd_does_not_open_during_a_reset),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

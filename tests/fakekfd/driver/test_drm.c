@@ -110,7 +110,8 @@ TEST(one_context_owns_the_stable_power_state)
 	second = open_render(0);
 	owner = context(render, ALLOC, 0, 0);
 	rival = context(second, ALLOC, 0, 0);
-	assert_int_equal(context(second, SET, owner, 1), -EINVAL);
+	assert_true(owner == 1 && rival == 1);
+	assert_int_equal(context(second, SET, context(render, ALLOC, 0, 0), 1), -EINVAL);
 	assert_int_equal(context(render, SET, owner, 5), -EINVAL);
 	assert_int_equal(context(render, SET, owner, 1), 0);
 	assert_string_equal(show(LEVEL), "profile_standard");
@@ -188,6 +189,23 @@ TEST(file_locks_hold_within_a_run_and_never_across)
 	assert_exit(run_shell("fakekfd -- flock -n /dev/dri/renderD128 true"), 0);
 }
 
+TEST(a_context_learns_of_a_reset)
+{
+	uint32_t query[4] = { 3, 0, 1 }, again[4] = { 3, 0, 1 }, query2[4] = { 4, 0, 1 };
+	auto_close int render = -1;
+
+	start();
+	render = open_render(0);
+	assert_int_equal(context(render, ALLOC, 0, 0), 1);
+	assert_int_equal(fakekfd_reset_gpu(0), 0);
+	assert_int_equal(call(render, 0xc0106442, query), 0);
+	assert_int_equal(call(render, 0xc0106442, again), 0);
+	assert_int_equal(call(render, 0xc0106442, query2), 0);
+	assert_int_equal(query[3], 3);
+	assert_int_equal(again[3], 0);
+	assert_int_equal(query2[0], 1);
+}
+
 int main(int argc, char **argv unused_arg)
 {
 	const struct CMUnitTest tests[] = {
@@ -200,6 +218,7 @@ int main(int argc, char **argv unused_arg)
 		cmocka_unit_test(sysfs_overrides_the_owner),
 		cmocka_unit_test(devices_survive_exec),
 		cmocka_unit_test(file_locks_hold_within_a_run_and_never_across),
+		cmocka_unit_test(a_context_learns_of_a_reset),
 	};
 
 	return argc > 1 ? use_inherited() : cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,8 +27,7 @@ static int lock_sibling(void)
 
 TEST(permission_is_checked_first)
 {
-	for_each_driver(i)
-	{
+	for_each_driver(i) {
 		start(.driver = drivers[i], .unprivileged = true);
 		assert_int_equal(pmc(0, 1, 1), EPERM);
 		assert_int_equal(lock(), EPERM);
@@ -40,8 +39,7 @@ TEST(permission_is_checked_first)
 
 TEST(the_gpu_is_checked_next)
 {
-	for_each_driver(i)
-	{
+	for_each_driver(i) {
 		start(.driver = drivers[i]);
 		assert_int_equal(pmc(0, 1, 1), EINVAL);
 		assert_int_equal(pmc(gpu_id(0) + 1, 1, 1), EINVAL);
@@ -59,8 +57,7 @@ TEST(the_cgroup_counts_as_it_was_at_the_first_open)
 
 TEST(ownership)
 {
-	for_each_driver(i)
-	{
+	for_each_driver(i) {
 		start(.driver = drivers[i]);
 		assert_int_equal(unlock(), EINVAL);
 		assert_int_equal(pmc(gpu_id(0), 2, 1), EINVAL);

@@ -184,6 +184,12 @@ TEST(a_client_built_with_address_sanitizer)
 		"22\n18\n");
 }
 
+TEST(a_missing_tmpdir_or_home_is_no_obstacle)
+{
+	expect_output("TMPDIR=/no/such/folder HOME=/no/such/folder fakekfd -- ls /dev/kfd",
+		      "/dev/kfd\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -201,6 +207,7 @@ int main(void)
 		cmocka_unit_test(a_bare_preload),
 		cmocka_unit_test(an_installation_whose_path_has_a_space),
 		cmocka_unit_test(a_client_built_with_address_sanitizer),
+		cmocka_unit_test(a_missing_tmpdir_or_home_is_no_obstacle),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
