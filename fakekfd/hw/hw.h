@@ -27,8 +27,9 @@ struct fk_hw {
 /* How far one method of sampling has got through a dispatch. */
 struct fk_sampled {
 	uint64_t cycle;
-	uint64_t tick; /* the cycle of the latest tick */
-	uint64_t owed; /* how many of its samples are still to come */
+	uint64_t tick;	  /* the cycle of the latest tick */
+	uint64_t tick_ns; /* when the fake came to it */
+	uint64_t owed;	  /* how many of its samples are still to come */
 };
 
 /* Kept in fk_dispatch.hw. Cycles count from the start of the dispatch. */

@@ -3,6 +3,8 @@
  * The sampling timers, and the trap handler's side of ROCr's double buffer. A timer runs only
  * while a kernel does, so the number of samples follows from the kernels and not from the host.
  */
+#include <stdatomic.h>
+
 #include <uapi/kfd_sampling.h>
 
 #include "fakekfd/hw/samples.h"
@@ -12,6 +14,9 @@
 
 /* The most of a kernel that is made up for in one go while the runtime has a half to empty. */
 #define LONGEST_BURST_NS 100000
+
+#define DEFAULT_PATIENCE_MS 10000
+#define GOLDEN_TURN 0x9e3779b9 /* of 2^32: its multiples spread the most evenly */
 
 /* In the order of the trap handler's table. */
 enum method {
@@ -37,6 +42,7 @@ _Static_assert(sizeof(struct buffer) == 64, "ROCr's header");
 struct timer {
 	uint64_t left; /* cycles to the next tick */
 	uint64_t last_tick_ns;
+	uint32_t phase; /* how far into its interval a tick falls, of 2^32 */
 };
 
 struct fk_sampler {
@@ -138,8 +144,7 @@ static unsigned int trap(struct run *run, struct buffer *buffer, unsigned int fi
 	fk_tally_add(&fk_tally.samples_lost, count - stored);
 	fk_tally_add(&fk_tally.samples_invalid, invalid);
 
-	/* The runtime swaps halves with PM4, which runs on this thread, so the slots are still
-	 * ours. */
+	/* Halves are swapped by PM4, which runs on this thread, so the slots are still ours. */
 	__atomic_fetch_add(&buffer->claimed, count, __ATOMIC_RELAXED);
 	before = __atomic_fetch_add(&half->completed, stored, __ATOMIC_RELEASE);
 	if (before <= half->watermark && before + stored > half->watermark)
@@ -179,6 +184,30 @@ static bool is_draining(const struct run *run)
 }
 
 /*
+ * Kernel times here are exact, so strictly regular ticks could find the same kernel of a loop every
+ * time. On hardware the gaps between kernels prevent that; here the phase moves on between them.
+ */
+static void schedule_tick(struct timer *timer, uint64_t interval, uint64_t rest_of_kernel)
+{
+	timer->left = interval;
+	if (interval < rest_of_kernel)
+		return;
+	timer->left -= fk_below(timer->phase, interval);
+	timer->phase += GOLDEN_TURN;
+	timer->left += fk_below(timer->phase, interval);
+}
+
+/* A runtime that flushes only once the kernel has ended would never see it end. */
+static void limit_wait_for_room(uint64_t waited_ns)
+{
+	uint32_t patience_ms = fk_settings.patience_ms ?: DEFAULT_PATIENCE_MS;
+
+	if (waited_ns > patience_ms * NS_PER_MS && atomic_exchange(&fk_settings.lossless, false))
+		fk_warn("the sample buffer has been full for %u ms: giving up on lossless",
+			patience_ms);
+}
+
+/*
  * This thread runs late when the host is busy. Making up for that at once would lose samples that
  * hardware would not, so past the watermark ticks come no faster than in real time.
  */
@@ -197,14 +226,15 @@ static bool run_timer(struct run *run, struct timer *timer, struct fk_sampled *s
 			return true;
 		}
 		if (run->draining && !allowed)
-			break;
+			return false;
 		allowed -= allowed != 0;
 		sampled->cycle += timer->left;
 		sampled->tick = sampled->cycle;
 		sampled->owed = run->busy_cus;
-		timer->left = interval;
-		timer->last_tick_ns = now_ns;
+		sampled->tick_ns = timer->last_tick_ns = now_ns;
+		schedule_tick(timer, interval, run->tick.cycles - sampled->cycle);
 	}
+	limit_wait_for_room(now_ns - MIN(now_ns, sampled->tick_ns));
 	return false;
 }
 
@@ -252,8 +282,7 @@ bool fk_sampler_advance(struct fk_sampler *sampler, struct fk_dispatch *dispatch
 	uint32_t latest = changes[dispatch->gpu->index];
 	bool caught_up = true;
 
-	/* The runtimes' copies are done by the fake itself, and would only use up the first tick.
-	 */
+	/* The fake itself does the runtimes' copies, which would only use up the first tick. */
 	if (dispatch->kernel->built_in)
 		return true;
 	if (sampler->changes != latest) {

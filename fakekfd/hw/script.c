@@ -80,6 +80,16 @@ static int keep_samples(char **arguments unused_arg)
 	return 0;
 }
 
+static int set_patience(char **arguments)
+{
+	uint64_t ms;
+
+	if (!read_number(arguments[0], UINT32_MAX, &ms))
+		return -EINVAL;
+	fk_settings.patience_ms = ms;
+	return 0;
+}
+
 static int replay_trace(char **arguments)
 {
 	return fakekfd_hw_replay_trace(arguments[0], arguments[1]);
@@ -102,6 +112,7 @@ static const struct statement {
 	{ "stall", " KERNEL REASON WEIGHT, with a known reason", 3, weigh_stall },
 	{ "invalid", " PERCENT, at most 100", 1, spoil_samples },
 	{ "lossless", "", 0, keep_samples },
+	{ "patience", " MILLISECONDS", 1, set_patience },
 	{ "replay", " KERNEL FILE, a regular file that is not empty", 2, replay_trace },
 	{ "tally", " FILE", 1, report_tally },
 };
@@ -151,9 +162,10 @@ static int run_line(char *line, char *why, size_t why_size)
 			snprintf(why, why_size, "\"%s\": %s", shown, strerror(-err));
 		return err;
 	}
-	snprintf(why, why_size,
-		 "\"%s\": expected event, wrap, weight, stall, invalid, lossless, replay or tally",
-		 shown);
+	snprintf(
+		why, why_size,
+		"\"%s\": expected event, wrap, weight, stall, invalid, lossless, patience, replay or tally",
+		shown);
 	return -EINVAL;
 }
 

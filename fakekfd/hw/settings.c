@@ -148,6 +148,7 @@ fk_export void fakekfd_hw_reset(void)
 	fk_settings.wrap_distance = 0;
 	fk_settings.invalid_percent = 0;
 	fk_settings.lossless = false;
+	fk_settings.patience_ms = 0;
 }
 
 fk_export int fakekfd_hw_script(const char *statements)

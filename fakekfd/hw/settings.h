@@ -36,6 +36,7 @@ struct fk_settings {
 	_Atomic uint64_t wrap_distance;
 	_Atomic uint32_t invalid_percent;
 	_Atomic bool lossless;
+	_Atomic uint32_t patience_ms; /* how long lossless waits; 0 for the default */
 };
 extern struct fk_settings fk_settings;
 

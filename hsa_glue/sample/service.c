@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 
 #include <kfdprof/claim.h>
-
 #include <kfdprof/hsa_tool.h>
 
 #include "hsa_glue/binding.h"
@@ -14,6 +13,7 @@
 #define BATCH_SAMPLES 2048
 #define MAX_BUFFER_SIZE ((size_t)512 << 20) /* ROCr gives each half no more than 256 MiB */
 #define HEADROOM 4			    /* flushes in the time that a buffer takes to fill */
+#define DEFAULT_FLUSH_TIMEOUT_MS 10000
 #define SHORTEST_PAUSE_NS (NS_PER_MS / 10)
 #define LONGEST_PAUSE_NS (10 * NS_PER_MS)
 
@@ -57,14 +57,15 @@ static void report_failure(struct sampling *sampling, const struct kh_source *so
 /* The caller has the lock. */
 static int collect(struct sampling *sampling, struct kh_source *source, struct kfdprof_error *error)
 {
-	int err = source->open ? kh_session_flush(&source->session, error) : 0;
+	struct kh_records records = { 0 };
+	int err = source->open ? kh_buffer_flush(source->session.buffer, &records, error) : 0;
 
 	/* Dispatches that share a slot are told apart by their ends, so those must be in. */
-	if (source->session.record_count)
+	if (records.count)
 		kh_rewriters_flush(sampling->hsa, sampling->context, 0);
 	if (source->decoder)
-		kh_source_deliver(source, sampling->opts.samples, sampling->user, sampling->scratch,
-				  BATCH_SAMPLES);
+		kh_source_deliver(source, records, sampling->opts.samples, sampling->user,
+				  sampling->scratch, BATCH_SAMPLES);
 	return err;
 }
 
@@ -75,7 +76,7 @@ static void close_source(struct sampling *sampling, struct kh_source *source)
 	if (!source->open)
 		return;
 	kh_session_halt(&source->session);
-	if (collect(sampling, source, &error))
+	if (collect(sampling, source, &error) || kh_source_check_heard(source, &error))
 		report_failure(sampling, source, &error);
 	kh_session_close(&source->session);
 	source->open = false;
@@ -136,18 +137,6 @@ static int start_collector(struct sampling *sampling, struct kfdprof_error *erro
 	return err ? failure(error, err, "cannot start a thread: %s", strerror(-err)) : 0;
 }
 
-static int open_source(struct sampling *sampling, struct kh_source *source,
-		       struct kfdprof_error *error)
-{
-	int err = kh_session_open(&source->session, source->agent, &sampling->opts, error);
-
-	if (err)
-		return err;
-	source->interval = kfdprof_sampler_interval(source->session.sampler);
-	source->open = true;
-	return 0;
-}
-
 static int open_sources(struct sampling *sampling, struct kfdprof_error *error)
 {
 	bool lazy =
@@ -160,7 +149,8 @@ static int open_sources(struct sampling *sampling, struct kfdprof_error *error)
 		if (!gpu->source.agent)
 			continue;
 		gpu->awaits_dispatch = lazy;
-		if (lazy || !open_source(sampling, &gpu->source, &cause)) {
+		if (lazy ||
+		    !kh_source_open(&gpu->source, &sampling->calls, &sampling->opts, &cause)) {
 			any = true;
 		} else if (!sampling->every_agent || cause.code != -EOPNOTSUPP) {
 			any = false;
@@ -239,7 +229,8 @@ static bool begin(void *data, struct kh_job *job)
 		return true;
 
 	hold_lock(&gpu->opening);
-	if (gpu->awaits_dispatch && open_source(sampling, &gpu->source, &error))
+	if (gpu->awaits_dispatch &&
+	    kh_source_open(&gpu->source, &sampling->calls, &sampling->opts, &error))
 		report_failure(sampling, &gpu->source, &error);
 	gpu->awaits_dispatch = false;
 	wake_collector(sampling, &sampling->hurry);
@@ -307,6 +298,7 @@ static int configure(struct sampling *sampling, const struct kfdprof_hsa_context
 	if (err)
 		return err;
 	opts->method = opts->method ?: KFDPROF_SAMPLE_HOST_TRAP;
+	opts->flush_timeout_ms = opts->flush_timeout_ms ?: DEFAULT_FLUSH_TIMEOUT_MS;
 	if (opts->method > KFDPROF_SAMPLE_STOCHASTIC)
 		return failure(error, -EINVAL, "there is no sampling method %u", opts->method);
 	if (opts->buffer_size > MAX_BUFFER_SIZE)
@@ -327,8 +319,7 @@ static int add_sources(struct sampling *sampling, struct kfdprof_error *error)
 		const struct kfdprof_hsa_agent *agent = kfdprof_hsa_agent_at(sampling->hsa, i);
 
 		if (kh_context_has_agent(sampling->context, agent) &&
-		    kh_source_init(&sampling->gpus[i].source, agent, &sampling->calls,
-				   sampling->opts.method))
+		    kh_source_init(&sampling->gpus[i].source, agent, sampling->opts.method))
 			return no_memory(error);
 	}
 	return 0;

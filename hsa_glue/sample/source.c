@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "hsa_glue/sample/source.h"
 
+#include <inttypes.h>
+
 #include "hsa_glue/lock.h"
 
 /*
@@ -9,14 +11,17 @@
  */
 #define CLOCK_SLACK_NS 20000
 
+/* Kernels that have run for longer than both cannot have escaped every tick. */
+#define SILENT_TICKS 100
+#define SILENT_NS (10 * NS_PER_MS)
+
 int kh_source_init(struct kh_source *source, const struct kfdprof_hsa_agent *agent,
-		   const struct kh_pcs_calls *calls, enum kfdprof_sample_method method)
+		   enum kfdprof_sample_method method)
 {
 	uint32_t target = agent->gpu ? kfdprof_gpu_info(agent->gpu)->target : 0;
 	int err;
 
 	source->agent = agent;
-	source->session.calls = calls;
 	pthread_mutex_init(&source->noted_lock, NULL);
 	err = kfdprof_sample_decoder_create(target, method, &source->decoder, NULL);
 	return err == -EOPNOTSUPP ? 0 : err;
@@ -30,6 +35,32 @@ void kh_source_release(struct kh_source *source)
 	pthread_mutex_destroy(&source->noted_lock);
 	free(source->noted.list);
 	free(source->spare);
+}
+
+int kh_source_open(struct kh_source *source, const struct kh_pcs_calls *calls,
+		   const struct kfdprof_hsa_sample_opts *opts, struct kfdprof_error *error)
+{
+	int err = kh_session_open(&source->session, calls, source->agent, opts, error);
+
+	if (err)
+		return err;
+	source->interval = kfdprof_sampler_interval(source->session.sampler);
+	source->busy_ns = 0;
+	source->heard = false;
+	source->open = true;
+	return 0;
+}
+
+int kh_source_check_heard(const struct kh_source *source, struct kfdprof_error *error)
+{
+	uint64_t busy_ns = source->busy_ns;
+
+	if (source->heard || busy_ns <= MAX(SILENT_TICKS * source->session.tick_ns, SILENT_NS))
+		return 0;
+	return failure(error, -ENODATA,
+		       "kernels ran for %" PRIu64
+		       " ms, yet no sample came: this ROCr or driver does not really sample %s",
+		       busy_ns / NS_PER_MS, source->agent->name);
 }
 
 static struct kfdprof_packet_place place_of(const struct kh_job *job)
@@ -67,6 +98,9 @@ static uint64_t end_in_ticks(const struct kfdprof_hsa_dispatch *dispatch)
 void kh_source_note_ended(struct kh_source *source, const struct kh_job *job)
 {
 	struct kh_dispatch_event event = { place_of(job), 0, end_in_ticks(job->dispatch) };
+
+	if (job->dispatch->start_ns && job->dispatch->end_ns > job->dispatch->start_ns)
+		source->busy_ns += job->dispatch->end_ns - job->dispatch->start_ns;
 
 	hold_lock(&source->noted_lock);
 	if (!job->value)
@@ -108,30 +142,31 @@ static void apply_noted(struct kh_source *source)
 	}
 }
 
-void kh_source_deliver(struct kh_source *source,
+void kh_source_deliver(struct kh_source *source, struct kh_records records,
 		       void (*deliver)(void *user, const struct kfdprof_hsa_sample_batch *batch),
 		       void *user, struct kfdprof_sample *scratch, size_t scratch_count)
 {
-	struct kh_session *session = &source->session;
 	/* What had ended before this flush began has no samples left on the GPU. */
 	uint64_t complete_until = source->last_end;
 	size_t done = 0;
 
+	if (records.count)
+		source->heard = true;
 	apply_noted(source);
-	kfdprof_sample_decoder_add_lost(source->decoder, session->lost);
-	while (done < session->record_count || session->lost) {
-		size_t count = MIN(session->record_count - done, scratch_count);
+	kfdprof_sample_decoder_add_lost(source->decoder, records.lost);
+	while (done < records.count || records.lost) {
+		size_t count = MIN(records.count - done, scratch_count);
 		struct kfdprof_hsa_sample_batch batch = { source->agent, scratch,
-							  .lost = session->lost };
+							  .lost = records.lost };
 
 		if (count)
-			batch.count = kfdprof_sample_decode(
-				source->decoder, session->records + done, count, scratch);
+			batch.count = kfdprof_sample_decode(source->decoder, records.list + done,
+							    count, scratch);
 		batch.invalid = count - batch.count;
 		if (deliver)
 			deliver(user, &batch);
 		done += count;
-		session->lost = 0;
+		records.lost = 0;
 	}
 	kfdprof_sample_decoder_forget(source->decoder, complete_until);
 }

@@ -26,6 +26,9 @@ struct kh_source {
 	atomic_bool open;
 	_Atomic uint64_t interval;
 	uint64_t last_end;
+	/* Since it was opened: how long kernels have run, and whether any record has come. */
+	_Atomic uint64_t busy_ns;
+	bool heard;
 
 	/* Dispatches are only noted as they happen, so that none waits for decoding. */
 	pthread_mutex_t noted_lock;
@@ -35,14 +38,20 @@ struct kh_source {
 };
 
 int kh_source_init(struct kh_source *source, const struct kfdprof_hsa_agent *agent,
-		   const struct kh_pcs_calls *calls, enum kfdprof_sample_method method);
+		   enum kfdprof_sample_method method);
 void kh_source_release(struct kh_source *source);
+
+int kh_source_open(struct kh_source *source, const struct kh_pcs_calls *calls,
+		   const struct kfdprof_hsa_sample_opts *opts, struct kfdprof_error *error);
+
+/* Fails if kernels have run for many intervals and no record has come. */
+int kh_source_check_heard(const struct kh_source *source, struct kfdprof_error *error);
 
 /* Any thread may call these two. The caller serializes the rest. */
 void kh_source_note_placed(struct kh_source *source, struct kh_job *job);
 void kh_source_note_ended(struct kh_source *source, const struct kh_job *job);
 
-/* Applies what was noted, then decodes what the session's last flush brought. */
-void kh_source_deliver(struct kh_source *source,
+/* Applies what was noted, then decodes @records. */
+void kh_source_deliver(struct kh_source *source, struct kh_records records,
 		       void (*deliver)(void *user, const struct kfdprof_hsa_sample_batch *batch),
 		       void *user, struct kfdprof_sample *scratch, size_t scratch_count);

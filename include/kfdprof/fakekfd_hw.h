@@ -85,6 +85,8 @@ int fakekfd_hw_spoil_samples(uint32_t percent);
 /**
  * fakekfd_hw_keep_samples() - never overflow the sample buffer  [lossless]
  * @keep: a kernel waits for the runtime to make room, so results do not depend on the host's load
+ *
+ * After 10 s without room  [patience MILLISECONDS]  this is switched off, with a warning.
  */
 void fakekfd_hw_keep_samples(bool keep);
 

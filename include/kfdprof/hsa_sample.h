@@ -42,10 +42,16 @@ struct kfdprof_hsa_sample_opts {
 	/*
 	 * Both get the context's `user`, and may be NULL. They come on any thread, `samples` one at
 	 * a time, and must not use the context, dispatch kernels, or load or unload code.
+	 * At a stop, `failed` gets -ENODATA for a GPU that was long busy and gave no sample.
 	 */
 	void (*samples)(void *user, const struct kfdprof_hsa_sample_batch *batch);
 	void (*failed)(void *user, const struct kfdprof_hsa_agent *agent,
 		       const struct kfdprof_error *error);
+	/*
+	 * How long a GPU may take to hand over its buffer; 0 is 10 s. Sampling then stops, and
+	 * `failed` gets -ETIMEDOUT. So does any start, until ROCr has come back.
+	 */
+	uint32_t flush_timeout_ms;
 };
 
 /**

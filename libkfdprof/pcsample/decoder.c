@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <kfdprof/sample.h>
+#include "libkfdprof/pcsample/decoder.h"
 
 #include "common/api.h"
 #include "libkfdprof/gfx/sample_layout.h"
@@ -214,8 +214,12 @@ hot_path size_t decode_batch(struct kfdprof_sample_decoder *decoder, bool stocha
 hot_path size_t decode_by_method(struct kfdprof_sample_decoder *decoder, const void *records,
 				 size_t count, struct kfdprof_sample *samples)
 {
-	return decoder->snapshot ? decode_batch(decoder, true, records, count, samples)
-				 : decode_batch(decoder, false, records, count, samples);
+	size_t decoded = decoder->snapshot ? decode_batch(decoder, true, records, count, samples)
+					   : decode_batch(decoder, false, records, count, samples);
+
+	decoder->totals.decoded += decoded;
+	decoder->totals.invalid += count - decoded;
+	return decoded;
 }
 
 #ifdef __x86_64__
@@ -228,24 +232,20 @@ decode_with_avx2(struct kfdprof_sample_decoder *decoder, const void *records, si
 }
 #endif
 
-static size_t decode(struct kfdprof_sample_decoder *decoder, const void *records, size_t count,
-		     struct kfdprof_sample *samples)
+size_t kp_sample_decode_baseline(struct kfdprof_sample_decoder *decoder, const void *records,
+				 size_t count, struct kfdprof_sample *samples)
 {
-#ifdef __x86_64__
-	if (__builtin_cpu_supports("avx2"))
-		return decode_with_avx2(decoder, records, count, samples);
-#endif
 	return decode_by_method(decoder, records, count, samples);
 }
 
 size_t kfdprof_sample_decode(struct kfdprof_sample_decoder *decoder, const void *records,
 			     size_t count, struct kfdprof_sample *samples)
 {
-	size_t decoded = decode(decoder, records, count, samples);
-
-	decoder->totals.decoded += decoded;
-	decoder->totals.invalid += count - decoded;
-	return decoded;
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("avx2"))
+		return decode_with_avx2(decoder, records, count, samples);
+#endif
+	return kp_sample_decode_baseline(decoder, records, count, samples);
 }
 
 void kfdprof_sample_decoder_add_lost(struct kfdprof_sample_decoder *decoder, uint64_t count)

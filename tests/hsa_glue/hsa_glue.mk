@@ -4,6 +4,7 @@ GLUE_TESTS := $(BUILD)/tests/hsa_glue
 $(GLUE_TESTS)/% $(BUILD)/tests/bench/hsa/%: private TEST_LIBS += -lkfdprof-hsa -lkfdprof-kmt $(ROCR_LIBS)
 $(GLUE_TESTS)/test_turn: $(OBJ)/hsa_glue/turn.o
 $(GLUE_TESTS)/test_descriptor: $(OBJ)/hsa_glue/descriptor.o
+$(GLUE_TESTS)/test_sample_runtime: $(OBJ)/hsa_glue/sample/runtime.o
 
 # These are HSA programs themselves, and borrow the client's code for that.
 HSA_CLIENT_OBJS := $(OBJ)/tests/clients/app.o $(OBJ)/tests/clients/hsa_gpu.o

@@ -171,7 +171,7 @@ static void on_samples(void *user unused_arg, const struct kfdprof_hsa_sample_ba
 static void on_failed(void *user unused_arg, const struct kfdprof_hsa_agent *agent,
 		      const struct kfdprof_error *error)
 {
-	inject_warn("node %u is not sampled: %s", kfdprof_gpu_info(agent->gpu)->node,
+	inject_warn("cannot sample node %u: %s", kfdprof_gpu_info(agent->gpu)->node,
 		    error->message);
 	if (error->code != -EOPNOTSUPP)
 		inject_report(RUN_REPORT_FAILED);

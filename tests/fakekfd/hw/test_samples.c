@@ -127,17 +127,22 @@ TEST(a_small_grid_is_sampled_only_where_it_runs)
 	}
 }
 
-TEST(the_timer_carries_over_short_kernels)
+/* Regular ticks would always find the first of these four kernels. */
+TEST(a_loop_of_short_kernels_is_sampled_evenly)
 {
 	struct rig *rig = boot_sampler(ways[0]);
-	struct trap_buffer *buffer = rig_start_sampling(rig, ways[0].method, 70, CAPACITY, 1)[0];
+	struct trap_buffer *buffer =
+		rig_start_sampling(rig, ways[0].method, 4 * RIG_KERNEL_NS / 1000, CAPACITY, 1)[0];
+	unsigned int by_place[4] = { 0 };
 
-	for (unsigned int i = 0; i < 100; i++)
+	for (unsigned int i = 0; i < 4 * 40; i++)
 		rig_launch(rig, rig->queue, GROUP, GROUP);
 	raw_finish(rig->queue);
-	assert_int_equal(buffer->claimed, DIV_ROUND_UP(100 * RIG_KERNEL_NS, 70000));
-	/* The fourth tick is at 210 microseconds, in the eleventh packet. */
-	assert_int_equal(buffer->records[3][14], 10);
+	assert_int_equal(buffer->claimed, 40);
+	for (size_t n = 0; n < buffer->claimed; n++)
+		by_place[buffer->records[n][14] % 4]++;
+	for (size_t place = 0; place < 4; place++)
+		assert_in_range(by_place[place], 8, 12);
 }
 
 static void assert_share(size_t part, size_t whole, double share)
@@ -260,6 +265,16 @@ TEST(the_watermark_fires_and_the_excess_is_lost)
 	assert_int_not_equal(buffer->records[100][0], 0);
 }
 
+TEST(lossless_gives_up_on_a_buffer_that_nobody_empties)
+{
+	struct rig *rig = boot_sampler(ways[0]);
+
+	start(rig, ways[0], 5, 1);
+	assert_int_equal(fakekfd_hw_script("lossless; patience 30"), 0);
+	rig_dispatch(rig, GROUP, GROUP);
+	assert_int_equal(fakekfd_hw_tally().samples_lost, TICKS - 5);
+}
+
 TEST(each_xcc_may_have_its_own_buffer)
 {
 	struct rig *rig = boot_sampler(ways[1]);
@@ -282,13 +297,14 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_tick_samples_every_active_cu_on_an_instruction),
 		cmocka_unit_test(a_small_grid_is_sampled_only_where_it_runs),
-		cmocka_unit_test(the_timer_carries_over_short_kernels),
+		cmocka_unit_test(a_loop_of_short_kernels_is_sampled_evenly),
 		cmocka_unit_test(weights_decide_instructions_and_stalls),
 		cmocka_unit_test(every_stall_reason_has_its_code),
 		cmocka_unit_test(the_decoder_rejects_exactly_the_spoilt_samples),
 		cmocka_unit_test(gfx950_may_be_caught_inside_a_scaled_mfma),
 		cmocka_unit_test(gfx1250_fills_its_own_fields),
 		cmocka_unit_test(the_watermark_fires_and_the_excess_is_lost),
+		cmocka_unit_test(lossless_gives_up_on_a_buffer_that_nobody_empties),
 		cmocka_unit_test(each_xcc_may_have_its_own_buffer),
 	};
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Records put together by hand from the trap handler's layout, and what each field must say. */
-#include <kfdprof/sample.h>
-
+#include "libkfdprof/pcsample/decoder.h"
 #include "tests/support/test.h"
 
 #define HOST_TRAP KFDPROF_SAMPLE_HOST_TRAP
@@ -15,6 +14,7 @@ enum {
 	D0,
 	D1,
 	D2,
+	CORRELATION = 14,
 	WORDS = 16
 };
 
@@ -71,20 +71,28 @@ static const struct example {
 };
 /* clang-format on */
 
-/* Returns whether the record is valid. It is given at an odd address. */
-static bool decode_one(uint32_t target, enum kfdprof_sample_method method,
-		       const uint32_t record[WORDS], struct kfdprof_sample *sample)
+/* It knows the code and the dispatch of the records above. */
+static struct kfdprof_sample_decoder *create(uint32_t target, enum kfdprof_sample_method method)
 {
 	const struct kfdprof_sample_code code = { 3, 0x7f1200001000, 0x1000, 0x7f1200000000 };
 	const struct kfdprof_packet_place place = { 0x3fe, 1024, 5 * 1024 + 0x105 };
-	uint8_t unaligned[1 + KFDPROF_RAW_SAMPLE_SIZE];
 	struct kfdprof_sample_decoder *decoder;
 	struct kfdprof_error error;
-	size_t count;
 
 	assert_ok(kfdprof_sample_decoder_create(target, method, &decoder, &error), error);
 	assert_ok(kfdprof_sample_decoder_add_code(decoder, &code, &error), error);
 	assert_ok(kfdprof_sample_decoder_add_dispatch(decoder, &place, 77, &error), error);
+	return decoder;
+}
+
+/* Returns whether the record is valid. It is given at an odd address. */
+static bool decode_one(uint32_t target, enum kfdprof_sample_method method,
+		       const uint32_t record[WORDS], struct kfdprof_sample *sample)
+{
+	struct kfdprof_sample_decoder *decoder = create(target, method);
+	uint8_t unaligned[1 + KFDPROF_RAW_SAMPLE_SIZE];
+	size_t count;
+
 	memcpy(unaligned + 1, record, KFDPROF_RAW_SAMPLE_SIZE);
 	memset(sample, 0xaa, sizeof(*sample));
 	count = kfdprof_sample_decode(decoder, unaligned + 1, 1, sample);
@@ -112,6 +120,48 @@ TEST(every_field_of_every_generation)
 	for (const struct example *e = examples; e < examples + ARRAY_SIZE(examples); e++) {
 		assert_true(decode_one(e->target, e->method, e->record, &sample));
 		assert_memory_equal(&sample, &e->sample, sizeof(sample));
+	}
+}
+
+#define BATCH 500
+
+/* Each word is the example's or random, so records are valid or not, and attributed or not. */
+static void vary(const uint32_t example[WORDS], uint32_t records[BATCH][WORDS], uint64_t *seed)
+{
+	for (size_t i = 0; i < BATCH; i++)
+		for (size_t word = 0; word < WORDS; word++) {
+			bool one_dispatch = i < BATCH / 2 && word >= CORRELATION;
+
+			records[i][word] = one_dispatch || random_below(seed, 3)
+						   ? example[word]
+						   : random_next(seed);
+		}
+}
+
+TEST(the_baseline_agrees_with_the_vector_unit)
+{
+	static struct kfdprof_sample usual[BATCH], baseline[BATCH];
+	static uint32_t records[BATCH][WORDS];
+	uint64_t seed = 5;
+
+	for (const struct example *e = examples; e < examples + ARRAY_SIZE(examples); e++) {
+		struct kfdprof_sample_decoder *first = create(e->target, e->method);
+		struct kfdprof_sample_decoder *second = create(e->target, e->method);
+		size_t count;
+
+		vary(e->record, records, &seed);
+		count = kfdprof_sample_decode(first, records, BATCH, usual);
+		assert_in_range(count, BATCH / 4, BATCH);
+		assert_int_equal(kp_sample_decode_baseline(second, records, BATCH, baseline),
+				 count);
+		assert_memory_equal(usual, baseline, count * sizeof(*usual));
+		assert_memory_equal(kfdprof_sample_decoder_totals(first),
+				    kfdprof_sample_decoder_totals(second),
+				    sizeof(struct kfdprof_sample_totals));
+		assert_int_equal(kp_sample_decode_baseline(second, e->record, 1, baseline), 1);
+		assert_memory_equal(baseline, &e->sample, sizeof(*baseline));
+		kfdprof_sample_decoder_destroy(first);
+		kfdprof_sample_decoder_destroy(second);
 	}
 }
 
@@ -213,6 +263,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_field_of_every_generation),
+		cmocka_unit_test(the_baseline_agrees_with_the_vector_unit),
 		cmocka_unit_test(validity_rules),
 		cmocka_unit_test(gfx950_corrects_the_pc_before_the_look_up),
 		cmocka_unit_test(types_and_reasons),

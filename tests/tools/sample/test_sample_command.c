@@ -169,6 +169,17 @@ TEST(losses_and_empty_results_are_explained)
 	assert_string_equal(in_folder("ls -A"), "");
 }
 
+TEST(a_short_program_is_told_what_was_missed)
+{
+	struct outcome got;
+
+	need_rocr(ROCR_OF_ROCM_6_3);
+	got = sample("FAKEKFD_DURATIONS='*=1us'", "", hsa_app());
+	assert_exit(got, 0);
+	assert_contains(got.out, "100.0%      100  saxpy\nand 3 that ran but got no sample");
+	assert_contains(got.out, "  (none)\n");
+}
+
 TEST(runtimes_that_would_deliver_nothing)
 {
 	struct outcome got = sample(on_machine("mi210"), "", system_hsa_app());
@@ -233,6 +244,7 @@ int main(void)
 		cmocka_unit_test(a_program_may_exit_with_kernels_running),
 		cmocka_unit_test(another_processs_interval_is_shared_or_named),
 		cmocka_unit_test(losses_and_empty_results_are_explained),
+		cmocka_unit_test(a_short_program_is_told_what_was_missed),
 		cmocka_unit_test(runtimes_that_would_deliver_nothing),
 		cmocka_unit_test(what_cannot_work_is_refused_before_the_program_runs),
 		cmocka_unit_test(the_examples_work),

@@ -221,8 +221,10 @@ static void explain(const struct run *run)
 		warnx("no samples: the program ran no kernel on the selected GPUs");
 	else if (profile->filtered_out)
 		warnx("no samples: no sampled kernel matches '%s'", run->launch.kernel);
-	else if (run->shortest && !profile->totals.invalid)
-		warnx("no samples: the kernels may be too short for this interval");
+	else if (profile->totals.invalid)
+		warnx("no samples: the GPU marked every one as invalid");
+	else
+		warnx("no samples: the kernels ran too briefly; try a shorter --interval, or a longer run");
 }
 
 static int sample(struct run *run)
@@ -235,8 +237,9 @@ static int sample(struct run *run)
 	launch_set_number("BUFFER_SIZE", run->buffer_size);
 	launch_set_number("JSON", run->json);
 	status = launch_run(&run->launch);
-	if (run->processes) {
+	if (run->processes)
 		print_summary(run);
+	if (run->profile.tally.samples) {
 		print_report(&run->profile, run->rows);
 		print_files(run);
 	}

@@ -70,6 +70,17 @@ static int kernels_by_heat(const void *a, const void *b)
 		       ?: strcmp(left->name, right->name);
 }
 
+static void print_missed_kernels(const struct profile *profile)
+{
+	size_t missed = 0;
+
+	list_for_each(kernel, &profile->kernels)
+		missed += (*kernel)->selected && *(*kernel)->name && !(*kernel)->tally.samples;
+	if (missed)
+		printf("and %zu that ran but got no sample: try a shorter --interval, or a longer run\n",
+		       missed);
+}
+
 static void print_kernels(struct profile *profile, size_t rows)
 {
 	struct table table = { .layout = "rrnl" };
@@ -87,6 +98,7 @@ static void print_kernels(struct profile *profile, size_t rows)
 		add_stalls(&table, profile, kernel->tally);
 	}
 	finish_table(&table, rows, count);
+	print_missed_kernels(profile);
 }
 
 static int sites_by_heat(const void *a, const void *b)
@@ -136,7 +148,7 @@ static int sites_by_line(const void *a, const void *b)
 		       ?: compare_values(left->source.line, right->source.line);
 }
 
-/* Fills @lines with one site for each source line, and returns how many there are. */
+/* Fills @lines with a site for each source line, and one for all that have none. Counts them. */
 static size_t merge_lines(struct profile *profile, struct site *lines)
 {
 	size_t count = 0;
@@ -145,7 +157,7 @@ static size_t merge_lines(struct profile *profile, struct site *lines)
 	list_for_each(site, &profile->sites) {
 		if (count && sites_by_line(site, &lines[count - 1]) == 0)
 			tally_merge(&lines[count - 1].tally, &site->tally);
-		else if (site->source.file)
+		else
 			lines[count++] = *site;
 	}
 	return count;
@@ -157,15 +169,19 @@ static void print_lines(struct profile *profile, size_t rows)
 	size_t count = merge_lines(profile, lines);
 	struct table table = { .layout = "rrll" };
 
-	if (!count) {
-		puts("\nNo source lines: compile the kernels with -g to have them.");
+	if (count == 1 && !lines->source.file) {
+		puts("\nThese instructions have no source lines, which need kernels compiled with -g.");
 		return;
 	}
 	qsort(lines, count, sizeof(*lines), sites_by_heat);
 	add_headings(&table, profile, "Source line");
 	for (size_t i = 0; i < MIN(count, rows); i++) {
 		add_share(&table, profile, lines[i].tally.samples);
-		table_cell(&table, "%s:%" PRIu32, lines[i].source.file, lines[i].source.line);
+		if (lines[i].source.file)
+			table_cell(&table, "%s:%" PRIu32, lines[i].source.file,
+				   lines[i].source.line);
+		else
+			table_cell(&table, "(none)");
 		add_stalls(&table, profile, lines[i].tally);
 	}
 	finish_table(&table, rows, count);
@@ -190,8 +206,6 @@ static void print_states(const struct profile *profile)
 
 void print_report(struct profile *profile, size_t rows)
 {
-	if (!profile->tally.samples)
-		return;
 	print_kernels(profile, rows);
 	if (profile->sites.count) {
 		print_instructions(profile, rows);
