@@ -10,6 +10,8 @@
 #include "tools/probe/probe.h"
 
 #define NAME_SIZE 256
+/* libpci leaks each time that it asks udev's database in vain. */
+#define NAME_LOOKUP (PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS | PCI_LOOKUP_NO_HWDB)
 
 static struct json_object *add(struct json_object *object, const char *key,
 			       struct json_object *value)
@@ -106,8 +108,8 @@ static const char *name_of(const struct survey *survey, const struct kfdprof_gpu
 	auto_fclose FILE *file = NULL;
 	char path[64];
 
-	if (pci_lookup_name(pci_ids, name, NAME_SIZE, PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS,
-			    info->vendor_id, info->device_id))
+	if (pci_lookup_name(pci_ids, name, NAME_SIZE, NAME_LOOKUP, info->vendor_id,
+			    info->device_id))
 		return name;
 	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/product_name", info->pci);
 	file = survey->captured ? NULL : fopen(path, "re");
