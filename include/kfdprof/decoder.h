@@ -58,8 +58,7 @@ struct kfdprof_att_site {
 
 enum kfdprof_att_inst_flag {
 	KFDPROF_ATT_INFERRED = 1 << 0, /* it has no token, and fills the gap where it ran */
-	KFDPROF_ATT_WITH_MESSAGE = 1
-				   << 1, /* a message and the wait for its answer: a gfx9 barrier */
+	KFDPROF_ATT_WITH_MESSAGE = 1 << 1, /* a gfx9 barrier: a message, and the wait after it */
 };
 
 /** One execution of an instruction. */
@@ -120,8 +119,7 @@ struct kfdprof_att_occupancy {
 	uint8_t simd;
 	uint8_t slot;
 	bool start;
-	bool assumed; /* a start before the trace began: it has time 0 and comes just before its end
-		       */
+	bool assumed; /* a start before the trace began: at time 0, just before its end */
 };
 
 /** An instruction of a wave, by site and by its place among the wave's instructions. */

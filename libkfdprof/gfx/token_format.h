@@ -93,13 +93,11 @@ struct kp_token_format {
 	struct kp_field timestamp;
 	struct kp_bit_test timestamp_advances, timestamp_lost;
 	uint8_t pc_bits;
-	/* From this bit up, an instruction token has a wave64 bit, five for the slot, and the
-	 * operation. */
+	/* Where an instruction token has its wave64 bit, then five for the slot, then the rest. */
 	uint8_t inst_fields;
 	uint8_t operation_bits;
 	bool has_wave64;
-	bool names_recent_waves;  /* a VALU token has its wave's place among those that issued last
-				   */
+	bool names_recent_waves;  /* a VALU token says how recently its wave issued */
 	bool ready_is_late;	  /* a ready token belongs to the cycle before its own */
 	bool markers_are_compute; /* markers come as writes to compute registers */
 };

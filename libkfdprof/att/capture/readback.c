@@ -13,8 +13,7 @@ static uint64_t bytes_written(const struct kp_trace_hw *hw, uint32_t pointer, ui
 	uint64_t bytes = (pointer & low_bits(hw->pointer_bits)) * POINTER_UNIT;
 	uint64_t past_base = (bytes - address) & low_bits(ADDRESS_POINTER_BITS);
 
-	/* Sources disagree on whether gfx11.5 counts from the base, so take the reading that fits.
-	 */
+	/* Sources disagree on whether gfx11.5 counts from the base: take what fits. */
 	if (hw->pointer_is_address && (past_base <= capacity || bytes > capacity))
 		bytes = past_base;
 	return MIN(bytes, capacity);

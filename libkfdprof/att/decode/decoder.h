@@ -76,6 +76,27 @@ static inline void kp_decoder_fail(struct kfdprof_decoder *decoder, int err)
 		decoder->err = err < 0 ? err : -ECANCELED;
 }
 
+static inline void kp_occupancy_add(struct kfdprof_decoder *decoder, enum kp_event event,
+				    struct kp_place place, int64_t time,
+				    struct kfdprof_att_pc entry)
+{
+	struct kp_occupancy *occupancy = &decoder->occupancy;
+
+	decoder->summary.occupancy++;
+	if (!decoder->opts.occupancy ||
+	    (unlikely(occupancy->count == occupancy->capacity) && !kp_occupancy_make_room(decoder)))
+		return;
+	occupancy->events[occupancy->count++] = (struct kfdprof_att_occupancy){
+		.time = time,
+		.entry = entry,
+		.cu = place.cu,
+		.simd = place.simd,
+		.slot = place.slot,
+		.start = event != KP_EVENT_END,
+		.assumed = event == KP_EVENT_ASSUMED_START,
+	};
+}
+
 static inline bool kp_pc_is_known(const struct kfdprof_att_pc *pc)
 {
 	return pc->code_id || pc->address;

@@ -358,22 +358,33 @@ void kp_gfx9_apply_insts(struct kfdprof_decoder *decoder, const struct kp_gfx9_t
 }
 
 /* s_endpgm is a message that goes out once the wave's memory accesses are done: a wait for them. */
+static void show_endpgm(struct kp_wave *wave, struct kfdprof_att_inst *inst)
+{
+	if (inst->stall) {
+		/* rocprofv3 keeps the span that the stall had, emptied. */
+		kp_wave_rewind_timeline(wave, inst->time);
+		if (wave->is.has_timeline)
+			kp_timeline_push(&wave->timeline, KFDPROF_ATT_STALLED, 0);
+	} else {
+		int64_t begin = MIN(kp_end_of(inst - 1), inst->time);
+
+		inst->duration = kp_cycles(kp_end_of(inst) - begin);
+		inst->time = begin;
+	}
+	show(wave, inst->stall ? KFDPROF_ATT_STALLED : KFDPROF_ATT_WAITING, inst->time,
+	     kp_end_of(inst));
+	wave->is.activity = KFDPROF_ATT_IDLE;
+}
+
 void kp_gfx9_end(struct kfdprof_decoder *decoder, unsigned int index)
 {
 	struct kp_wave *wave = &decoder->waves[index];
-	struct kfdprof_att_inst *last;
 
 	kp_gfx9_drain(decoder, index);
-	last = kp_wave_last(wave);
-	if (last && wave->count >= 2 && last->category == KFDPROF_ATT_MESSAGE && !last->stall) {
-		int64_t begin = MIN(kp_end_of(last - 1), last->time);
-
-		last->duration = kp_cycles(kp_end_of(last) - begin);
-		last->time = begin;
-		show(wave, KFDPROF_ATT_WAITING, begin, kp_end_of(last));
-	} else if (last) {
+	if (wave->count >= 2 && kp_wave_last(wave)->category == KFDPROF_ATT_MESSAGE)
+		show_endpgm(wave, kp_wave_last(wave));
+	if (wave->count)
 		kp_wave_set_activity(wave, 0, decoder->time);
-	}
 	wave->is.ended = true;
 	wave->is.public.end = decoder->time;
 	kp_wave_close(decoder, wave);

@@ -18,11 +18,34 @@ struct kp_occupancy {
 	size_t count, capacity;
 };
 
+static inline unsigned int kp_place_index(struct kp_place place)
+{
+	return (place.cu >> 7) << 11 | (place.cu & 15) << 7 | place.simd << 5 | place.slot;
+}
+
 /* Returns whether @place was empty. */
-bool kp_entries_put(struct kp_entries *entries, struct kp_place place, struct kfdprof_att_pc pc);
+static inline bool kp_entries_put(struct kp_entries *entries, struct kp_place place,
+				  struct kfdprof_att_pc pc)
+{
+	unsigned int index = kp_place_index(place);
+	bool was_empty = !(entries->present[index / 64] & BIT(index % 64));
+
+	entries->present[index / 64] |= BIT(index % 64);
+	entries->pcs[index] = pc;
+	return was_empty;
+}
 
 /* Empties @place, and returns whether it held a wave. @pc is that wave's entry, or unknown. */
-bool kp_entries_take(struct kp_entries *entries, struct kp_place place, struct kfdprof_att_pc *pc);
+static inline bool kp_entries_take(struct kp_entries *entries, struct kp_place place,
+				   struct kfdprof_att_pc *pc)
+{
+	unsigned int index = kp_place_index(place);
+	bool present = entries->present[index / 64] & BIT(index % 64);
+
+	entries->present[index / 64] &= ~BIT(index % 64);
+	*pc = present ? entries->pcs[index] : (struct kfdprof_att_pc){};
+	return present;
+}
 
 enum kp_event {
 	KP_EVENT_END,
@@ -30,6 +53,6 @@ enum kp_event {
 	KP_EVENT_ASSUMED_START,
 };
 
-void kp_occupancy_add(struct kfdprof_decoder *decoder, enum kp_event event, struct kp_place place,
-		      int64_t time, struct kfdprof_att_pc entry);
+/* For a full buffer. False if memory ran out. */
+bool kp_occupancy_make_room(struct kfdprof_decoder *decoder);
 void kp_occupancy_flush(struct kfdprof_decoder *decoder);

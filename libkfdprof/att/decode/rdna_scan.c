@@ -35,27 +35,29 @@ static bool could_be_common(const struct kp_token_row *row)
 	       BIT(row->delta.low + row->delta.width) <= KP_RDNA_PREFIXES;
 }
 
-/* Common tokens are short, have their delta in their prefix, and their length in its first nibble.
- */
+/* A common token is short, has its delta in its prefix, and its length in its first nibble. */
 static void describe_prefixes(struct kp_rdna *rdna)
 {
 	uint8_t lengths[16] = {};
 
 	rdna->common_lengths = 0;
-	for (unsigned int bits = 0; bits < KP_RDNA_PREFIXES; bits++) {
-		const struct kp_token_row *row = rdna->rows[bits % 256];
-		unsigned int nibble = bits % 16;
+	for (unsigned int byte = 0; byte < ARRAY_SIZE(rdna->rows); byte++) {
+		const struct kp_token_row *row = rdna->rows[byte];
+		unsigned int nibble = byte % 16;
+		struct kp_token_prefix prefix = {
+			.token = row->token,
+			.queued_size = row->token >= KP_TOKEN_VALU ? sizeof(*rdna->queue) : 0,
+		};
 
 		if (!lengths[nibble] && could_be_common(row)) {
 			lengths[nibble] = row->bits;
 			rdna->common_lengths |= (uint64_t)row->bits / 4 << 4 * nibble;
 		}
-		rdna->prefixes[bits] = (struct kp_token_prefix){
-			.token = row->token,
-			.delta = delta_of(bits, row),
-			.queued_size = row->token >= KP_TOKEN_VALU ? sizeof(*rdna->queue) : 0,
-			.is_rare = !could_be_common(row) || row->bits != lengths[nibble],
-		};
+		prefix.is_rare = !could_be_common(row) || row->bits != lengths[nibble];
+		for (unsigned int bits = byte; bits < KP_RDNA_PREFIXES; bits += 256) {
+			rdna->prefixes[bits] = prefix;
+			rdna->prefixes[bits].delta = delta_of(bits, row);
+		}
 	}
 }
 
@@ -172,13 +174,16 @@ static size_t start_extension(const struct kfdprof_decoder *decoder, size_t posi
 	return at - position;
 }
 
-/* The GPU hands over whole units of its buffer, and the last often ends inside a timestamp. */
-static void end_within_token(struct kfdprof_decoder *decoder)
+/*
+ * The GPU hands over whole units of its buffer. The last often ends inside one of the timestamps,
+ * events and register writes that follow the last wave, and nothing is missing then.
+ */
+static void end_within_token(struct kfdprof_decoder *decoder, enum kp_token token)
 {
-	uint8_t first_byte = peek(decoder, decoder->position);
+	bool is_trailer = token == KP_TOKEN_TIME || token == KP_TOKEN_TIMESTAMP ||
+			  token == KP_TOKEN_REGISTER || token == KP_TOKEN_MISC;
 
-	if (decoder->rdna.rows[first_byte]->token == KP_TOKEN_TIMESTAMP &&
-	    decoder->summary.size % BUFFER_UNIT == 0)
+	if (is_trailer && decoder->summary.size % BUFFER_UNIT == 0)
 		decoder->position = 2 * decoder->filled;
 	else
 		kp_decoder_halt(decoder, KFDPROF_ATT_TRUNCATED);
@@ -193,7 +198,7 @@ static void scan_one(struct kfdprof_decoder *decoder)
 	size_t next = decoder->position + row->bits / 4;
 
 	if (next > 2 * decoder->filled) {
-		end_within_token(decoder);
+		end_within_token(decoder, row->token);
 		return;
 	}
 	decoder->time += delta_of(bits, row);
