@@ -163,7 +163,7 @@ struct kfdprof_att_incident {
 	int64_t time;
 };
 
-/** About the trace that was finished last. Owned by the decoder; grows at the end. */
+/** About the current trace: complete once that is finished. Owned by the decoder; grows at the end. */
 struct kfdprof_att_summary {
 	uint32_t family;    /* the first target with this format: 90000, 100100, ... 120500 */
 	uint32_t target_cu; /* as in struct kfdprof_att_wave */

@@ -30,8 +30,7 @@ struct run {
 	const struct request *request;
 	struct capture capture;
 	struct tsv tsv;
-	size_t decoded;
-	bool failed;
+	bool has_begun, failed;
 };
 
 enum {
@@ -135,24 +134,43 @@ static char *viewer_folder(const struct request *request, const struct trace_fil
 	return format_or_exit("%s/ui_output_%s", request->viewer, file->capture);
 }
 
-static void add_to_capture(struct run *run, const struct decoded *decoded)
+static void take_waves(void *context, const struct decoded *decoded, const struct kept_wave *waves,
+		       size_t count)
 {
+	struct run *run = context;
 	const struct request *request = run->request;
 	struct capture *capture = &run->capture;
 
+	if (misfit_target(&request->inputs, decoded))
+		return;
 	if (request->inputs.capture_count > 1)
 		run->tsv.capture = decoded->file->capture;
-	if (!run->decoded++)
+	if (!run->has_begun)
 		tsv_print_heading(&run->tsv, request->table);
-	if (request->table->print_trace)
-		request->table->print_trace(&run->tsv, decoded);
+	run->has_begun = true;
 	if (request->viewer && !capture->viewer) {
 		auto_free char *folder = viewer_folder(request, decoded->file);
 
 		capture->viewer = viewer_begin(folder, &capture->listing);
 	}
+	for (size_t i = 0; i < count; i++) {
+		if (request->table->print_wave)
+			request->table->print_wave(&run->tsv, decoded->se, decoded->first_wave + i,
+						   &waves[i]);
+		if (capture->viewer)
+			viewer_add_wave(capture->viewer, decoded->se, &waves[i]);
+	}
+}
+
+static void add_to_capture(struct run *run, const struct decoded *decoded)
+{
+	const struct request *request = run->request;
+	struct capture *capture = &run->capture;
+
+	if (request->table->print_trace)
+		request->table->print_trace(&run->tsv, decoded);
 	if (capture->viewer)
-		viewer_add(capture->viewer, decoded);
+		viewer_add_trace(capture->viewer, decoded);
 	if (capture->viewer || request->table->print_capture)
 		listing_add_costs(&capture->listing, decoded);
 	if (!capture->decoded++)
@@ -221,12 +239,13 @@ static int decode(const struct request *request)
 		.inputs = &request->inputs,
 		.keep = request->table->keep | (request->viewer ? VIEWER_NEEDS : 0),
 		.threads = request->threads,
+		.take_waves = take_waves,
 		.take = take,
 		.context = run,
 	});
 	writer_flush(&run->tsv.writer);
 	listing_free(&run->capture.listing);
-	return run->failed || !run->decoded ? EXIT_FAILURE : EXIT_SUCCESS;
+	return run->failed || !run->has_begun ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int command_decode(int argc, char **argv)

@@ -1,55 +1,105 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kfdprof/decode/decoded.h"
 
-#include <pthread.h>
-#include <sched.h>
+#include "tools/kfdprof/decode/turns.h"
 
-#define MAX_THREADS 32
-/* How far decoding may run ahead of the trace whose turn it is, beyond one trace for each thread.
- */
-#define MAX_TRACES_AHEAD 128
-#define MAX_BYTES_AHEAD (32 << 20)
+/* With this many records, a trace waits for its turn and hands its finished waves over. */
+#define MANY_RECORDS (1 << 19)
+/* Waves come in the order that they began, but for gfx9's small corrections of the clock. */
+#define MAX_DISORDER 4096
 
 struct job {
-	struct decoded decoded;
-	unsigned int keep;
-	bool done;
-};
-
-struct pool {
 	const struct decode_plan *plan;
-	struct job *jobs;
-	size_t count, started, taken;
-	uint64_t bytes_ahead;
-	unsigned int threads;
-	pthread_mutex_t lock;
-	pthread_cond_t changed;
+	struct turns *turns;
+	size_t number;
+	struct decoded decoded;
+	list_of(struct kept_wave) waves; /* those from decoded.first_wave on */
+	size_t new_records;
 };
 
 static struct kept_wave *kept(struct job *job, const struct kfdprof_att_wave *wave)
 {
-	while (job->decoded.waves.count <= wave->index)
-		*list_add(&job->decoded.waves) = (struct kept_wave){};
-	return &job->decoded.waves.items[wave->index];
+	size_t index = wave->index - job->decoded.first_wave;
+
+	while (job->waves.count <= index)
+		*list_add(&job->waves) = (struct kept_wave){};
+	return &job->waves.items[index];
 }
 
-static int keep_insts(void *job, struct kfdprof_att_wave *wave,
+static int compare_waves(const void *left, const void *right)
+{
+	const struct kfdprof_att_wave *a = left, *b = right;
+	int places = (a->cu - b->cu) ?: (a->simd - b->simd) ?: (a->slot - b->slot);
+
+	return compare_values(a->begin, b->begin) ?: places ?: compare_values(a->index, b->index);
+}
+
+static void free_wave(struct kept_wave *wave)
+{
+	free(wave->insts.items);
+	free(wave->waits.items);
+	free(wave->released.items);
+	free(wave->timeline.items);
+}
+
+/* Sorts the first waves, which are finished, and says how many no other can come before. */
+static size_t settle_waves(struct job *job, bool at_end)
+{
+	struct kept_wave *waves = job->waves.items;
+	size_t count = 0;
+	int64_t latest;
+
+	while (count < job->waves.count && waves[count].finished)
+		count++;
+	if (!count)
+		return 0;
+	latest = waves[count - 1].wave.begin;
+	qsort(waves, count, sizeof(*waves), compare_waves);
+	while (!at_end && count && waves[count - 1].wave.begin > latest - MAX_DISORDER)
+		count--;
+	return count;
+}
+
+static void hand_over_waves(struct job *job, size_t count)
+{
+	struct decoded *decoded = &job->decoded;
+
+	decoded->se = decoded->file->se;
+	if (decoded->se == UNNUMBERED)
+		decoded->se = MAX(decoded->summary->se, 0);
+	if (job->plan->take_waves)
+		job->plan->take_waves(job->plan->context, decoded, job->waves.items, count);
+	if (!count)
+		return;
+	for (size_t i = 0; i < count; i++)
+		free_wave(&job->waves.items[i]);
+	job->waves.count -= count;
+	memmove(job->waves.items, job->waves.items + count,
+		job->waves.count * sizeof(*job->waves.items));
+	decoded->first_wave += count;
+}
+
+static int keep_insts(void *user, struct kfdprof_att_wave *wave,
 		      const struct kfdprof_att_inst *insts, size_t count)
 {
+	struct job *job = user;
 	struct kept_wave *ours = kept(job, wave);
 
 	memcpy(list_grow(&ours->insts, count), insts, count * sizeof(*insts));
+	job->new_records += count;
 	return 0;
 }
 
-static int keep_wait(void *job, struct kfdprof_att_wave *wave, const struct kfdprof_att_wait *wait)
+static int keep_wait(void *user, struct kfdprof_att_wave *wave, const struct kfdprof_att_wait *wait)
 {
+	struct job *job = user;
 	struct kept_wave *ours = kept(job, wave);
 
 	*list_add(&ours->waits) = (struct kept_wait){ *wait->inst, wait->counter,
 						      ours->released.count, wait->released_count };
 	memcpy(list_grow(&ours->released, wait->released_count), wait->released,
 	       wait->released_count * sizeof(*wait->released));
+	job->new_records += 1 + wait->released_count;
 	return 0;
 }
 
@@ -60,13 +110,20 @@ static int keep_wave(void *user, struct kfdprof_att_wave *wave)
 
 	if (wave->problems & BIT(KFDPROF_ATT_NO_CODE) && !wave->entry.code && wave->entry.address)
 		job->decoded.missing_code = wave->entry;
-	if (!(job->keep & KEEP_WAVES))
+	if (!(job->plan->keep & KEEP_WAVES))
 		return 0;
 	ours = kept(job, wave);
 	ours->wave = *wave;
+	ours->finished = true;
 	if (wave->timeline_count)
 		memcpy(list_grow(&ours->timeline, wave->timeline_count), wave->timeline,
 		       wave->timeline_count * sizeof(*wave->timeline));
+	job->new_records += sizeof(*ours) / sizeof(*ours->insts.items);
+	if (job->new_records >= MANY_RECORDS && job->waves.items->finished) {
+		job->new_records = 0;
+		turns_await(job->turns, job->number);
+		hand_over_waves(job, settle_waves(job, false));
+	}
 	return 0;
 }
 
@@ -81,14 +138,6 @@ static int keep_occupancy(void *user, const struct kfdprof_att_occupancy *events
 static const struct kfdprof_code *find_code(void *job, uint64_t id)
 {
 	return inputs_find_code(((struct job *)job)->decoded.file, id);
-}
-
-static int compare_waves(const void *left, const void *right)
-{
-	const struct kfdprof_att_wave *a = left, *b = right;
-	int places = (a->cu - b->cu) ?: (a->simd - b->simd) ?: (a->slot - b->slot);
-
-	return compare_values(a->begin, b->begin) ?: places ?: compare_values(a->index, b->index);
 }
 
 /* rocprofv3 lists the waves that were already running first, the last found at the top. */
@@ -108,132 +157,54 @@ static void put_assumed_starts_first(struct decoded *decoded)
 	free(assumed.items);
 }
 
-static void run_job(const struct inputs *inputs, struct job *job)
+static void run_job(void *jobs, size_t number, struct turns *turns)
 {
+	struct job *job = (struct job *)jobs + number;
 	struct decoded *decoded = &job->decoded;
+	unsigned int keep = job->plan->keep;
 	struct kfdprof_decoder_opts opts = {
 		.size = sizeof(opts),
 		.user = job,
-		.insts = job->keep & KEEP_INSTS ? keep_insts : NULL,
-		.wait = job->keep & KEEP_WAITS ? keep_wait : NULL,
+		.insts = keep & KEEP_INSTS ? keep_insts : NULL,
+		.wait = keep & KEEP_WAITS ? keep_wait : NULL,
 		.wave = keep_wave,
-		.occupancy = job->keep & KEEP_OCCUPANCY ? keep_occupancy : NULL,
+		.occupancy = keep & KEEP_OCCUPANCY ? keep_occupancy : NULL,
 		.find_code = decoded->file->folder->code.count ? find_code : NULL,
-		.timelines = job->keep & KEEP_TIMELINES,
+		.timelines = keep & KEEP_TIMELINES,
 	};
 
-	if (kfdprof_decoder_create(&opts, &decoded->decoder, &decoded->error) ||
-	    inputs_give_code(inputs, decoded->file, decoded->decoder, &decoded->error) ||
-	    kfdprof_decoder_read(decoded->decoder, decoded->file->path, &decoded->error))
+	job->turns = turns;
+	if (kfdprof_decoder_create(&opts, &decoded->decoder, &decoded->error))
 		return;
 	decoded->summary = kfdprof_decoder_summary(decoded->decoder);
-	decoded->se = decoded->file->se;
-	if (decoded->se == UNNUMBERED)
-		decoded->se = MAX(decoded->summary->se, 0);
-	list_sort(&decoded->waves, compare_waves);
+	if (!inputs_give_code(job->plan->inputs, decoded->file, decoded->decoder, &decoded->error))
+		kfdprof_decoder_read(decoded->decoder, decoded->file->path, &decoded->error);
 	put_assumed_starts_first(decoded);
 }
 
-static void free_decoded(struct decoded *decoded)
+static void use_job(void *jobs, size_t number)
 {
-	list_for_each(wave, &decoded->waves) {
-		free(wave->insts.items);
-		free(wave->waits.items);
-		free(wave->released.items);
-		free(wave->timeline.items);
-	}
-	free(decoded->waves.items);
+	struct job *job = (struct job *)jobs + number;
+	struct decoded *decoded = &job->decoded;
+
+	if (!decoded->error.code && decoded->summary->size)
+		hand_over_waves(job, settle_waves(job, true));
+	job->plan->take(job->plan->context, decoded);
+	list_for_each(wave, &job->waves)
+		free_wave(wave);
+	free(job->waves.items);
 	free(decoded->occupancy.items);
 	kfdprof_decoder_destroy(decoded->decoder);
 }
 
-/* Only kept records make a finished job large. */
-static uint64_t weight(const struct job *job)
-{
-	return job->keep ? job->decoded.file->size : 0;
-}
-
-/* With the lock held: runs the next job if it may start. */
-static bool try_job(struct pool *pool)
-{
-	size_t ahead = pool->started - pool->taken;
-	struct job *job = &pool->jobs[pool->started];
-
-	if (pool->started == pool->count || ahead >= MAX_TRACES_AHEAD ||
-	    (ahead >= pool->threads && pool->bytes_ahead > MAX_BYTES_AHEAD))
-		return false;
-	pool->started++;
-	pool->bytes_ahead += weight(job);
-	pthread_mutex_unlock(&pool->lock);
-	run_job(pool->plan->inputs, job);
-	pthread_mutex_lock(&pool->lock);
-	job->done = true;
-	pthread_cond_broadcast(&pool->changed);
-	return true;
-}
-
-static void *work(void *argument)
-{
-	struct pool *pool = argument;
-
-	pthread_mutex_lock(&pool->lock);
-	while (pool->started < pool->count)
-		if (!try_job(pool))
-			pthread_cond_wait(&pool->changed, &pool->lock);
-	pthread_mutex_unlock(&pool->lock);
-	return NULL;
-}
-
-/* The caller's thread decodes too whenever there is nothing to take. */
-static void take_next(struct pool *pool)
-{
-	struct job *job = &pool->jobs[pool->taken];
-
-	pthread_mutex_lock(&pool->lock);
-	while (!job->done)
-		if (!try_job(pool))
-			pthread_cond_wait(&pool->changed, &pool->lock);
-	pthread_mutex_unlock(&pool->lock);
-
-	pool->plan->take(pool->plan->context, &job->decoded);
-	free_decoded(&job->decoded);
-
-	pthread_mutex_lock(&pool->lock);
-	pool->taken++;
-	pool->bytes_ahead -= weight(job);
-	pthread_cond_broadcast(&pool->changed);
-	pthread_mutex_unlock(&pool->lock);
-}
-
-static unsigned int cpu_count(void)
-{
-	cpu_set_t cpus;
-
-	return sched_getaffinity(0, sizeof(cpus), &cpus) ? MAX_THREADS : CPU_COUNT(&cpus);
-}
-
 void decode_all(const struct decode_plan *plan)
 {
-	size_t count = plan->inputs->traces.count, helper_count = 0;
-	struct pool pool = {
-		.plan = plan,
-		.jobs = or_exit(calloc(count + 1, sizeof(*pool.jobs))),
-		.count = count,
-		.threads = MIN(plan->threads ?: cpu_count(), MIN(count, MAX_THREADS)),
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.changed = PTHREAD_COND_INITIALIZER,
-	};
-	pthread_t helpers[MAX_THREADS];
+	size_t count = plan->inputs->traces.count;
+	auto_free struct job *jobs = or_exit(calloc(count + 1, sizeof(*jobs)));
 
 	for (size_t i = 0; i < count; i++)
-		pool.jobs[i] = (struct job){ .decoded.file = &plan->inputs->traces.items[i],
-					     .keep = plan->keep };
-	while (helper_count + 1 < pool.threads &&
-	       !pthread_create(&helpers[helper_count], NULL, work, &pool))
-		helper_count++;
-	for (size_t i = 0; i < count; i++)
-		take_next(&pool);
-	while (helper_count)
-		pthread_join(helpers[--helper_count], NULL);
-	free(pool.jobs);
+		jobs[i] = (struct job){ .plan = plan,
+					.number = i,
+					.decoded.file = &plan->inputs->traces.items[i] };
+	turns_run(&(struct turns_plan){ count, plan->threads, jobs, run_job, use_job });
 }

@@ -21,6 +21,7 @@ struct kept_wait {
 
 struct kept_wave {
 	struct kfdprof_att_wave wave;
+	bool finished;
 	list_of(struct kfdprof_att_inst) insts;
 	list_of(struct kept_wait) waits;
 	list_of(struct kfdprof_att_step) released;
@@ -33,7 +34,7 @@ struct decoded {
 	struct kfdprof_decoder *decoder;
 	const struct kfdprof_att_summary *summary;
 	int64_t se;
-	list_of(struct kept_wave) waves; /* by begin, CU, SIMD and slot */
+	uint64_t first_wave; /* how many waves have been taken */
 	list_of(struct kfdprof_att_occupancy) occupancy;
 	struct kfdprof_att_pc missing_code; /* where a wave without code started */
 };
@@ -42,12 +43,20 @@ struct decode_plan {
 	const struct inputs *inputs;
 	unsigned int keep;    /* enum keep */
 	unsigned int threads; /* 0 for as many as there are CPUs */
-	/* Called on the caller's thread for each trace in turn, whether or not it was decoded. */
+	/*
+	 * These two are called for each trace in turn, on any thread. First, unless the file is
+	 * unreadable or empty, come its waves, by begin, CU, SIMD and slot, in one call or more.
+	 */
+	void (*take_waves)(void *context, const struct decoded *decoded,
+			   const struct kept_wave *waves, size_t count);
 	void (*take)(void *context, const struct decoded *decoded);
 	void *context;
 };
 
 void decode_all(const struct decode_plan *plan);
+
+/* The target of the code that was given, if all of it is for another generation; or 0. */
+uint32_t misfit_target(const struct inputs *inputs, const struct decoded *decoded);
 
 /* Says what is wrong with a trace. Returns false if it could not be decoded at all. */
 bool report_problems(const struct inputs *inputs, const struct decoded *decoded, bool code_matters);

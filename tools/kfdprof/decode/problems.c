@@ -49,20 +49,28 @@ static void report_incident(const struct decoded *decoded, enum kfdprof_att_prob
 	      consequence(problem));
 }
 
-/* Code of another generation can only give nonsense, so one such file alone is an error. */
-static bool has_fitting_code(const struct inputs *inputs, const struct decoded *decoded)
+uint32_t misfit_target(const struct inputs *inputs, const struct decoded *decoded)
 {
-	char name[KFDPROF_TARGET_NAME_SIZE];
-	uint32_t major = decoded->summary->family / 10000, target = 0;
+	uint32_t target = 0;
 
 	list_for_each(file, &inputs->given) {
 		target = kfdprof_code_info(file->code)->target;
-		if (!target || target / 10000 == major)
-			return true;
+		if (!target || target / 10000 == decoded->summary->family / 10000)
+			return 0;
 	}
+	return target;
+}
+
+/* Code of another generation can only give nonsense, so one such file alone is an error. */
+static bool has_fitting_code(const struct inputs *inputs, const struct decoded *decoded)
+{
+	uint32_t target = misfit_target(inputs, decoded);
+	char name[KFDPROF_TARGET_NAME_SIZE];
+
 	if (target)
 		warnx("%s: the trace is from a gfx%" PRIu32 " GPU, but the code is for %s",
-		      decoded->file->path, major, kfdprof_target_name(target, name));
+		      decoded->file->path, decoded->summary->family / 10000,
+		      kfdprof_target_name(target, name));
 	return !target;
 }
 

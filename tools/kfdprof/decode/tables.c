@@ -4,7 +4,7 @@
 #include <ctype.h>
 
 /* Every field is followed by a tab, until the row ends. */
-static void number_field(struct tsv *tsv, int64_t number)
+static inline void number_field(struct tsv *tsv, int64_t number)
 {
 	put_number(&tsv->writer, number, '\t');
 }
@@ -16,7 +16,7 @@ static void text_field(struct tsv *tsv, const char *text)
 	put_char(&tsv->writer, '\t');
 }
 
-static void offset_field(struct tsv *tsv, const struct kfdprof_att_pc *pc)
+static inline void offset_field(struct tsv *tsv, const struct kfdprof_att_pc *pc)
 {
 	if (pc && (pc->code || pc->code_id))
 		put_hex(&tsv->writer, pc->address, '\t');
@@ -24,46 +24,37 @@ static void offset_field(struct tsv *tsv, const struct kfdprof_att_pc *pc)
 		text_field(tsv, "-");
 }
 
-static void end_row(struct tsv *tsv)
+static inline void end_row(struct tsv *tsv)
 {
 	if (tsv->capture)
 		text_field(tsv, tsv->capture);
 	put_instead(&tsv->writer, '\n');
 }
 
-static void wave_fields(struct tsv *tsv, const struct decoded *decoded,
-			const struct kept_wave *wave)
+static void print_wave(struct tsv *tsv, int64_t se, uint64_t rank, const struct kept_wave *kept)
 {
-	number_field(tsv, decoded->se);
-	number_field(tsv, wave - decoded->waves.items);
+	number_field(tsv, se);
+	number_field(tsv, rank);
+	number_field(tsv, kept->wave.cu);
+	number_field(tsv, kept->wave.simd);
+	number_field(tsv, kept->wave.slot);
+	number_field(tsv, kept->wave.begin);
+	number_field(tsv, kept->wave.end);
+	number_field(tsv, kept->wave.insts);
+	end_row(tsv);
 }
 
-static void print_waves(struct tsv *tsv, const struct decoded *decoded)
+static void print_insts(struct tsv *tsv, int64_t se, uint64_t rank, const struct kept_wave *wave)
 {
-	list_for_each(kept, &decoded->waves) {
-		wave_fields(tsv, decoded, kept);
-		number_field(tsv, kept->wave.cu);
-		number_field(tsv, kept->wave.simd);
-		number_field(tsv, kept->wave.slot);
-		number_field(tsv, kept->wave.begin);
-		number_field(tsv, kept->wave.end);
-		number_field(tsv, kept->wave.insts);
+	list_for_each(inst, &wave->insts) {
+		number_field(tsv, se);
+		number_field(tsv, rank);
+		number_field(tsv, inst->time);
+		number_field(tsv, inst->category);
+		number_field(tsv, inst->stall);
+		number_field(tsv, inst->duration);
+		offset_field(tsv, inst->site ? &inst->site->pc : NULL);
 		end_row(tsv);
-	}
-}
-
-static void print_insts(struct tsv *tsv, const struct decoded *decoded)
-{
-	list_for_each(wave, &decoded->waves) {
-		list_for_each(inst, &wave->insts) {
-			wave_fields(tsv, decoded, wave);
-			number_field(tsv, inst->time);
-			number_field(tsv, inst->category);
-			number_field(tsv, inst->stall);
-			number_field(tsv, inst->duration);
-			offset_field(tsv, inst->site ? &inst->site->pc : NULL);
-			end_row(tsv);
-		}
 	}
 }
 
@@ -81,25 +72,23 @@ static void print_occupancy(struct tsv *tsv, const struct decoded *decoded)
 	}
 }
 
-static void print_waits(struct tsv *tsv, const struct decoded *decoded)
+static void print_waits(struct tsv *tsv, int64_t se, uint64_t rank, const struct kept_wave *wave)
 {
-	list_for_each(wave, &decoded->waves) {
-		list_for_each(wait, &wave->waits) {
-			const struct kfdprof_att_pc *pc = &wait->inst.site->pc;
-			const struct kfdprof_att_step *steps =
-				&wave->released.items[wait->first_released];
-			uint32_t target = kfdprof_code_info(pc->code)->target;
+	list_for_each(wait, &wave->waits) {
+		const struct kfdprof_att_pc *pc = &wait->inst.site->pc;
+		const struct kfdprof_att_step *steps = &wave->released.items[wait->first_released];
+		uint32_t target = kfdprof_code_info(pc->code)->target;
 
-			wave_fields(tsv, decoded, wave);
-			number_field(tsv, wait->inst.time);
-			number_field(tsv, wait->inst.stall);
-			offset_field(tsv, pc);
-			text_field(tsv, kfdprof_wait_counter_name(target, wait->counter) ?: "-");
-			for (size_t i = 0; i < wait->released_count; i++)
-				put_hex(&tsv->writer, steps[i].site->pc.address, ',');
-			put_instead(&tsv->writer, '\t');
-			end_row(tsv);
-		}
+		number_field(tsv, se);
+		number_field(tsv, rank);
+		number_field(tsv, wait->inst.time);
+		number_field(tsv, wait->inst.stall);
+		offset_field(tsv, pc);
+		text_field(tsv, kfdprof_wait_counter_name(target, wait->counter) ?: "-");
+		for (size_t i = 0; i < wait->released_count; i++)
+			put_hex(&tsv->writer, steps[i].site->pc.address, ',');
+		put_instead(&tsv->writer, '\t');
+		end_row(tsv);
 	}
 }
 
@@ -141,13 +130,13 @@ static const struct tsv_table tables[] = {
 	{ "stats", "code\toffset\thits\tlatency\tstall\tidle\tinstruction\tsource\t", 0, true,
 	  .print_capture = print_stats },
 	{ "waves", "se\twave\tcu\tsimd\tslot\tbegin\tend\tinsts\t", KEEP_WAVES, false,
-	  .print_trace = print_waves },
+	  .print_wave = print_wave },
 	{ "insts", "se\twave\ttime\tcategory\tstall\tduration\toffset\t", KEEP_WAVES | KEEP_INSTS,
-	  true, .print_trace = print_insts },
+	  true, .print_wave = print_insts },
 	{ "occupancy", "se\ttime\tcu\tsimd\tslot\tstart\toffset\t", KEEP_OCCUPANCY, false,
 	  .print_trace = print_occupancy },
 	{ "waits", "se\twave\ttime\tstall\toffset\tcounter\twaited_for\t", KEEP_WAVES | KEEP_WAITS,
-	  true, .print_trace = print_waits },
+	  true, .print_wave = print_waits },
 };
 
 const struct tsv_table *tsv_table_named(const char *name)

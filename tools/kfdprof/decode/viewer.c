@@ -223,6 +223,12 @@ static void add_wave(struct viewer *viewer, int64_t se, const struct kept_wave *
 	write_wave(viewer, name, se, turn, kept);
 }
 
+void viewer_add_wave(struct viewer *viewer, int64_t se, const struct kept_wave *wave)
+{
+	if (wave->insts.count)
+		add_wave(viewer, se, wave);
+}
+
 static int64_t kernel_number(struct viewer *viewer, const struct kfdprof_att_pc *entry)
 {
 	for (size_t i = viewer->kernels.count; i--;)
@@ -232,14 +238,11 @@ static int64_t kernel_number(struct viewer *viewer, const struct kfdprof_att_pc 
 	return viewer->kernels.count - 1;
 }
 
-void viewer_add(struct viewer *viewer, const struct decoded *decoded)
+void viewer_add_trace(struct viewer *viewer, const struct decoded *decoded)
 {
 	auto_free char *key = format_or_exit("%" PRId64, decoded->se);
 
 	viewer->family = decoded->summary->family;
-	list_for_each(wave, &decoded->waves)
-		if (wave->insts.count)
-			add_wave(viewer, decoded->se, wave);
 	if (!decoded->occupancy.count)
 		return;
 	begin_array(&viewer->occupancy, key, decoded->occupancy.count);

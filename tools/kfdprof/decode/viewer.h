@@ -16,7 +16,8 @@ struct viewer;
 
 /* For one capture. Its instructions are numbered in @listing, which must list whole functions. */
 struct viewer *viewer_begin(const char *folder, struct listing *listing);
-void viewer_add(struct viewer *viewer, const struct decoded *decoded);
+void viewer_add_wave(struct viewer *viewer, int64_t se, const struct kept_wave *wave);
+void viewer_add_trace(struct viewer *viewer, const struct decoded *decoded);
 
 /* Writes what covers all the traces, and frees @viewer. */
 void viewer_end(struct viewer *viewer);

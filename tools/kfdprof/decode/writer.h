@@ -40,15 +40,15 @@ static inline void put_text(struct writer *writer, const char *text)
 
 static inline void put_digits(struct writer *writer, uint64_t number, unsigned int base, char after)
 {
-	char digits[2 * WRITER_NUMBER], *end = digits + WRITER_NUMBER, *first = end;
+	char *first = writer_room(writer, WRITER_NUMBER);
+	size_t count = 1;
 
-	*--first = after;
-	do
-		*--first = "0123456789abcdef"[number % base];
-	while (number /= base);
-	/* A copy of fixed size needs no call. What it takes beyond `end` gets overwritten. */
-	memcpy(writer_room(writer, WRITER_NUMBER), first, WRITER_NUMBER);
-	writer->used += end - first;
+	for (uint64_t rest = number; rest >= base; rest /= base)
+		count++;
+	writer->used += count + 1;
+	first[count] = after;
+	for (; count; number /= base)
+		first[--count] = "0123456789abcdef"[number % base];
 }
 
 static inline void put_hex(struct writer *writer, uint64_t number, char after)
