@@ -23,7 +23,8 @@ struct kfdprof_disasm;
  * kfdprof_disasm_create() - prepare to show one target's instructions
  * @out: release with kfdprof_disasm_destroy()
  *
- * The environment variable KFDPROF_DISASSEMBLER names the library to use, or is "none".
+ * The environment variable KFDPROF_DISASSEMBLER names the library to use, or is "none". The
+ * child lasts until the destroy: a program that waits for all its children must do that first.
  *
  * Return: 0, also when there is no disassembler or @target is unknown; else a negative errno.
  */

@@ -29,40 +29,54 @@ static void stop_server(struct kfdprof_disasm *disasm)
 {
 	if (disasm->socket < 0)
 		return;
-	/* Our other children may have the socket too, so closing it would not be enough. */
-	shutdown(disasm->socket, SHUT_RDWR);
+	/* The pid is not ours to kill if the program has reaped it, or has forked since. */
+	if (waitpid(disasm->server, NULL, WNOHANG) == 0) {
+		kill(disasm->server, SIGKILL);
+		TEMP_FAILURE_RETRY(waitpid(disasm->server, NULL, 0));
+	}
 	close(disasm->socket);
 	disasm->socket = -1;
-	TEMP_FAILURE_RETRY(waitpid(disasm->server, NULL, 0));
 }
 
 static bool receive(struct kfdprof_disasm *disasm, char *buffer, size_t size)
 {
 	ssize_t received = TEMP_FAILURE_RETRY(recv(disasm->socket, buffer, size, 0));
 
-	if (received < 0 && errno == EAGAIN)
-		kill(disasm->server, SIGKILL);
 	if (received <= 0)
 		stop_server(disasm);
 	return received > 0;
 }
 
+/* The program's signal handlers must not run in the child. Returns its pid or a negative errno. */
+static pid_t fork_server(int socket, uint32_t target)
+{
+	sigset_t all, before;
+	pid_t server;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	server = fork();
+	if (!server)
+		kp_serve_text(socket, target);
+	if (server < 0)
+		server = -errno;
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return server;
+}
+
 static int start_server(struct kfdprof_disasm *disasm, struct kfdprof_error *error)
 {
 	const struct timeval timeout = { .tv_sec = ANSWER_TIMEOUT_S };
-	int ends[2], err = 0;
+	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return failure(error, -errno, "cannot start the disassembler: %m");
-	disasm->server = fork();
-	if (!disasm->server)
-		kp_serve_text(ends[1], disasm->target);
-	if (disasm->server < 0)
-		err = failure(error, -errno, "cannot start the disassembler: %m");
+	disasm->server = fork_server(ends[1], disasm->target);
 	close(ends[1]);
-	if (err) {
+	if (disasm->server < 0) {
 		close(ends[0]);
-		return err;
+		return failure(error, disasm->server, "cannot start the disassembler: %s",
+			       strerror(-disasm->server));
 	}
 	disasm->socket = ends[0];
 	setsockopt(disasm->socket, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));

@@ -31,15 +31,15 @@ static void detach_from_parent(int socket)
 {
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE, SIGABRT };
 	const struct sigaction action = { .sa_handler = recover, .sa_flags = SA_NODEFER };
-	sigset_t blocked;
+	sigset_t caught;
 	int nowhere;
 
-	sigfillset(&blocked);
+	sigemptyset(&caught);
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
-		sigdelset(&blocked, faults[i]);
+		sigaddset(&caught, faults[i]);
 		sigaction(faults[i], &action, NULL);
 	}
-	sigprocmask(SIG_SETMASK, &blocked, NULL);
+	sigprocmask(SIG_UNBLOCK, &caught, NULL);
 	prctl(PR_SET_NAME, "kfdprof-text");
 	if (atexit(leave) || dup2(socket, SOCKET) < 0)
 		leave();

@@ -14,5 +14,6 @@ struct kp_text_request {
 	uint8_t code[KFDPROF_INSN_MAX_SIZE];
 };
 
-/* For a child just forked. Ends when there is no library, or when the other side closes. */
+/* For a child forked with signals blocked. Ends if there is no library, or the other side closes.
+ */
 _Noreturn void kp_serve_text(int socket, uint32_t target);

@@ -5,12 +5,9 @@
 #include <locale.h>
 #include <math.h>
 
-#include "common/util.h"
+#include "tools/shared/decimal.h"
 
-#define MAX_DIGITS 20
-
-/* Where up to @size bytes and a comma can go, or NULL. */
-static char *reserve(struct csv *csv, size_t size)
+char *csv_reserve(struct csv *csv, size_t size)
 {
 	if (!csv->failed)
 		csv->failed = array_reserve(csv->buffer, csv->capacity, csv->used + size + 1);
@@ -25,7 +22,7 @@ static void end_field(struct csv *csv, char *end)
 
 static void add_text(struct csv *csv, const char *text, size_t length)
 {
-	char *at = reserve(csv, 2 * length + 3);
+	char *at = csv_reserve(csv, 2 * length + 3);
 
 	if (!at)
 		return;
@@ -47,34 +44,24 @@ void csv_text(struct csv *csv, const char *text)
 	add_text(csv, text, strlen(text));
 }
 
-static char *put_digits(char *at, uint64_t number)
-{
-	char digits[MAX_DIGITS], *first = digits + MAX_DIGITS;
-
-	do
-		*--first = (char)('0' + number % 10);
-	while (number /= 10);
-	return mempcpy(at, first, digits + MAX_DIGITS - first);
-}
-
 void csv_number(struct csv *csv, uint64_t number)
 {
-	char *at = reserve(csv, MAX_DIGITS);
+	char *at = csv_reserve(csv, DECIMAL_ROOM);
 
 	if (at)
-		end_field(csv, put_digits(at, number));
+		end_field(csv, write_decimal(at, number));
 }
 
 void csv_real(struct csv *csv, double value)
 {
-	char *at = reserve(csv, DBL_MAX_10_EXP + 16);
+	char *at = csv_reserve(csv, DBL_MAX_10_EXP + 16);
 	locale_t plain, theirs;
 
 	if (!at)
 		return;
 	/* Most counters are whole numbers, for which printf() is ten times slower. */
 	if (value >= 1 && value < 0x1p63 && value == (double)(uint64_t)value) {
-		end_field(csv, stpcpy(put_digits(at, (uint64_t)value), ".000000"));
+		end_field(csv, stpcpy(write_decimal(at, (uint64_t)value), ".000000"));
 		return;
 	}
 	plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -86,7 +73,7 @@ void csv_real(struct csv *csv, double value)
 
 void csv_append(struct csv *csv, const char *bytes, size_t size)
 {
-	char *at = reserve(csv, size);
+	char *at = csv_reserve(csv, size);
 
 	if (!at)
 		return;
@@ -97,7 +84,7 @@ void csv_append(struct csv *csv, const char *bytes, size_t size)
 void csv_repeat(struct csv *csv, size_t start, size_t end)
 {
 	/* Room first, so that the buffer stays where it is. */
-	if (reserve(csv, end - start))
+	if (csv_reserve(csv, end - start))
 		csv_append(csv, csv->buffer + start, end - start);
 }
 

@@ -25,6 +25,9 @@ void csv_repeat(struct csv *csv, size_t start, size_t end);
 /* Adds fields that were formatted before, each with its comma. @bytes is not in csv->buffer. */
 void csv_append(struct csv *csv, const char *bytes, size_t size);
 
+/* Where up to @size bytes and a comma can go, or NULL. The caller then moves csv->used. */
+char *csv_reserve(struct csv *csv, size_t size);
+
 void csv_end_row(struct csv *csv);
 
 /* A whole row, from names separated by commas. */

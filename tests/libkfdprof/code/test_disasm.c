@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <dlfcn.h>
 #include <glob.h>
+#include <signal.h>
 #include <sys/wait.h>
 
 #include <kfdprof/code.h>
@@ -41,6 +42,37 @@ TEST(the_library_stays_out_of_this_process)
 	kfdprof_disasm_destroy(first);
 	kfdprof_disasm_destroy(second);
 	assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+}
+
+/* The server is the only child. */
+static void signal_server(int number)
+{
+	const char *children = text_of("/proc/self/task/%d/children", getpid());
+
+	assert_int_equal(kill(strtol(read_whole_file(children, NULL), NULL, 10) ?: INT_MAX, number),
+			 0);
+}
+
+TEST(the_program_may_fork_and_the_server_may_stop_or_die)
+{
+	struct kfdprof_disasm *disasm = create(90402, "");
+	pid_t copy = fork();
+
+	if (!copy) {
+		kfdprof_disasm_destroy(disasm);
+		_exit(0);
+	}
+	assert_int_equal(waitpid(copy, NULL, 0), copy);
+	signal_server(SIGINT);
+	assert_text(disasm, &waitcnt, 4, "s_waitcnt lgkmcnt(0)");
+	signal_server(SIGSTOP);
+	kfdprof_disasm_destroy(disasm);
+
+	disasm = create(90402, "");
+	signal_server(SIGKILL);
+	assert_true(wait(NULL) > 0);
+	assert_text(disasm, &waitcnt, 4, "immediate 0xbf8cc07f");
+	kfdprof_disasm_destroy(disasm);
 }
 
 TEST(listings_with_jumps_match_llvm)
@@ -128,6 +160,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_library_stays_out_of_this_process),
+		cmocka_unit_test(the_program_may_fork_and_the_server_may_stop_or_die),
 		cmocka_unit_test(listings_with_jumps_match_llvm),
 		cmocka_unit_test(what_llvm_does_not_know_or_crashes_on_is_shown_raw),
 		cmocka_unit_test(without_a_library_the_class_and_words_are_shown),

@@ -145,9 +145,10 @@ static bool read_spool(struct conversion *conversion, const char *path)
 	return readable && sound;
 }
 
+/* The file is new and empty. Truncating it anyway would make ext4 write it all out on closing. */
 static struct csv open_rows(const char *path)
 {
-	int fd = path ? open(path, O_WRONLY | O_TRUNC | O_CLOEXEC) : -1;
+	int fd = path ? open(path, O_WRONLY | O_CLOEXEC) : -1;
 
 	return (struct csv){ .fd = fd, .failed = fd < 0 && path ? -errno : 0 };
 }

@@ -43,6 +43,11 @@ static char *format_site(const struct site *site)
 	return or_exit(cells.failed ? NULL : cells.buffer);
 }
 
+static void append_text(struct csv *out, const char *text)
+{
+	csv_append(out, text, strlen(text));
+}
+
 static void write_unknown_site(struct csv *out, const struct kfdprof_sample *sample)
 {
 	char comment[96];
@@ -72,8 +77,8 @@ void write_csv_row(struct csv *out, const struct row *row, const struct csv_name
 		append_text(out, row->site->csv);
 	else
 		write_unknown_site(out, sample);
-	csv_number(out,
-		   sample->dispatch_id); /* no API call is traced, so this is the correlation */
+	/* No API call is traced, so this is the correlation too. */
+	csv_number(out, sample->dispatch_id);
 	if (names) {
 		csv_number(out, sample->issued);
 		append_text(out, names->issue_types[sample->issue_type]);

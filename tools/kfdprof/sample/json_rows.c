@@ -3,10 +3,14 @@
 #include <json.h>
 
 #include "tools/kfdprof/sample/rows.h"
+#include "tools/shared/decimal.h"
 
-#define put(out, literal) csv_append(out, literal, sizeof(literal) - 1)
-#define put_number(out, key, value) (put(out, "\"" key "\":"), csv_number(out, value))
-#define put_field(out, sample, field) put_number(out, #field, (sample)->field)
+#define FIXED_ROOM 2048 /* more than a row needs besides its kernel and site */
+#define NO_SITE "\"function\":null,\"instruction\":null,\"file\":null,\"line\":null,"
+
+/* Each put_*() writes at @at, ends with a comma, and returns the end. */
+#define put_key(at, key) stpcpy(at, "\"" key "\":")
+#define put_field(at, sample, field) put_number(put_key(at, #field), (sample)->field)
 
 static void add_text(json_object *object, const char *key, const char *text)
 {
@@ -46,111 +50,116 @@ static char *format_site(const struct site *site)
 	return members_of(object);
 }
 
-static void put_place(struct csv *out, const struct row *row)
+static const char *kernel_members(struct kernel *kernel)
 {
-	if (!row->kernel->json)
-		row->kernel->json = format_kernel(row->kernel);
-	append_text(out, row->kernel->json);
-	put_field(out, row->sample, code_id);
-	put_field(out, row->sample, offset);
-	if (row->site && !row->site->json)
-		row->site->json = format_site(row->site);
-	if (row->site)
-		append_text(out, row->site->json);
-	else
-		put(out, "\"function\":null,\"instruction\":null,\"file\":null,\"line\":null,");
+	if (!kernel->json)
+		kernel->json = format_kernel(kernel);
+	return kernel->json;
+}
+
+static const char *site_members(struct site *site)
+{
+	if (site && !site->json)
+		site->json = format_site(site);
+	return site ? site->json : NO_SITE;
+}
+
+static inline char *put_number(char *at, uint64_t number)
+{
+	at = write_decimal(at, number);
+	*at = ',';
+	return at + 1;
+}
+
+static char *put_word(char *at, const char *word)
+{
+	*at = '"';
+	return stpcpy(stpcpy(at + 1, word), "\",");
 }
 
 /* Replaces the comma after the last member. */
-static void close_with(struct csv *out, const char *closing)
+static char *close_with(char *at, const char *closing)
 {
-	if (!out->failed && out->buffer[out->used - 1] == ',')
-		out->used--;
-	append_text(out, closing);
+	return stpcpy(at - (at[-1] == ','), closing);
 }
 
-static void put_word(struct csv *out, const char *word)
+static char *put_pipes(char *at, uint16_t pipes)
 {
-	put(out, "\"");
-	append_text(out, word);
-	put(out, "\",");
-}
-
-static void put_pipes(struct csv *out, uint16_t pipes)
-{
-	put(out, "[");
+	*at++ = '[';
 	for_each_set_bit(pipe, pipes & low_bits(KFDPROF_PIPES))
-		put_word(out, kfdprof_pipe_name(pipe));
-	close_with(out, "],");
+		at = put_word(at, kfdprof_pipe_name(pipe));
+	return close_with(at, "],");
 }
 
 /* The mask is a string, because many readers round numbers above 2^53. */
-static void put_mask(struct csv *out, uint64_t mask)
+static char *put_mask(char *at, uint64_t mask)
 {
-	char word[] = "0x0000000000000000";
-
-	for (char *digit = word + strlen(word); mask; mask >>= 4)
-		*--digit = "0123456789abcdef"[mask & 15];
-	put_word(out, word);
+	at = stpcpy(at, "\"0x");
+	for (int shift = 60; shift >= 0; shift -= 4)
+		*at++ = "0123456789abcdef"[mask >> shift & 15];
+	return stpcpy(at, "\",");
 }
 
-static void put_wave(struct csv *out, const struct kfdprof_sample *sample)
+static char *put_wave(char *at, const struct kfdprof_sample *sample)
 {
-	put(out, "\"exec_mask\":");
-	put_mask(out, sample->exec_mask);
-	put(out, "\"workgroup\":[");
+	at = put_mask(put_key(at, "exec_mask"), sample->exec_mask);
+	at = stpcpy(put_key(at, "workgroup"), "[");
 	for (size_t i = 0; i < ARRAY_SIZE(sample->workgroup); i++)
-		csv_number(out, sample->workgroup[i]);
-	close_with(out, "],");
-	put_field(out, sample, wave_in_group);
-	put_field(out, sample, chiplet);
-	put_field(out, sample, shader_engine);
-	put_field(out, sample, shader_array);
-	put_field(out, sample, cu);
-	put_field(out, sample, simd);
-	put_field(out, sample, wave_slot);
-	put_field(out, sample, workgroup_slot);
-	put_field(out, sample, vmid);
-	put_field(out, sample, micro_engine);
-	put_field(out, sample, pipe);
-	put_field(out, sample, queue);
+		at = put_number(at, sample->workgroup[i]);
+	at = close_with(at, "],");
+	at = put_field(at, sample, wave_in_group);
+	at = put_field(at, sample, chiplet);
+	at = put_field(at, sample, shader_engine);
+	at = put_field(at, sample, shader_array);
+	at = put_field(at, sample, cu);
+	at = put_field(at, sample, simd);
+	at = put_field(at, sample, wave_slot);
+	at = put_field(at, sample, workgroup_slot);
+	at = put_field(at, sample, vmid);
+	at = put_field(at, sample, micro_engine);
+	at = put_field(at, sample, pipe);
+	return put_field(at, sample, queue);
 }
 
-static void put_snapshot(struct csv *out, const struct kfdprof_sample *sample)
+static char *put_snapshot(char *at, const struct kfdprof_sample *sample)
 {
-	put_field(out, sample, issued);
-	put_field(out, sample, dual_issue);
-	put(out, "\"issue_type\":");
-	put_word(out, kfdprof_issue_type_name(sample->issue_type));
-	put(out, "\"stall_reason\":");
-	put_word(out, kfdprof_stall_reason_name(sample->stall_reason));
-	put(out, "\"pipes_issued\":");
-	put_pipes(out, sample->pipes_issued);
-	put(out, "\"pipes_stalled\":");
-	put_pipes(out, sample->pipes_stalled);
-	put_field(out, sample, wave_count);
-	put_field(out, sample, sampled_slot);
-	put_field(out, sample, sampling_lock_error);
-	put_field(out, sample, load_cnt);
-	put_field(out, sample, store_cnt);
-	put_field(out, sample, bvh_cnt);
-	put_field(out, sample, sample_cnt);
-	put_field(out, sample, ds_cnt);
-	put_field(out, sample, km_cnt);
-	put_field(out, sample, async_cnt);
-	put_field(out, sample, tensor_cnt);
-	put_field(out, sample, xnack_cnt);
+	at = put_field(at, sample, issued);
+	at = put_field(at, sample, dual_issue);
+	at = put_word(put_key(at, "issue_type"), kfdprof_issue_type_name(sample->issue_type));
+	at = put_word(put_key(at, "stall_reason"), kfdprof_stall_reason_name(sample->stall_reason));
+	at = put_pipes(put_key(at, "pipes_issued"), sample->pipes_issued);
+	at = put_pipes(put_key(at, "pipes_stalled"), sample->pipes_stalled);
+	at = put_field(at, sample, wave_count);
+	at = put_field(at, sample, sampled_slot);
+	at = put_field(at, sample, sampling_lock_error);
+	at = put_field(at, sample, load_cnt);
+	at = put_field(at, sample, store_cnt);
+	at = put_field(at, sample, bvh_cnt);
+	at = put_field(at, sample, sample_cnt);
+	at = put_field(at, sample, ds_cnt);
+	at = put_field(at, sample, km_cnt);
+	at = put_field(at, sample, async_cnt);
+	at = put_field(at, sample, tensor_cnt);
+	return put_field(at, sample, xnack_cnt);
 }
 
 void write_json_row(struct csv *out, const struct row *row, bool stochastic)
 {
-	put(out, "{");
-	put_field(out, row->sample, timestamp);
-	put_number(out, "node", row->node);
-	put_field(out, row->sample, dispatch_id);
-	put_place(out, row);
-	put_wave(out, row->sample);
+	const char *kernel = kernel_members(row->kernel), *site = site_members(row->site);
+	char *at = csv_reserve(out, FIXED_ROOM + strlen(kernel) + strlen(site));
+
+	if (!at)
+		return;
+	*at++ = '{';
+	at = put_field(at, row->sample, timestamp);
+	at = put_field(at, row, node);
+	at = put_field(at, row->sample, dispatch_id);
+	at = stpcpy(at, kernel);
+	at = put_field(at, row->sample, code_id);
+	at = put_field(at, row->sample, offset);
+	at = stpcpy(at, site);
+	at = put_wave(at, row->sample);
 	if (stochastic)
-		put_snapshot(out, row->sample);
-	close_with(out, "}\n");
+		at = put_snapshot(at, row->sample);
+	out->used = close_with(at, "}\n") - out->buffer;
 }

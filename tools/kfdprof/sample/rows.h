@@ -24,8 +24,3 @@ void write_csv_header(struct csv *out, bool stochastic);
 /* @names is NULL for host trap. */
 void write_csv_row(struct csv *out, const struct row *row, const struct csv_names *names);
 void write_json_row(struct csv *out, const struct row *row, bool stochastic);
-
-static inline void append_text(struct csv *out, const char *text)
-{
-	csv_append(out, text, strlen(text));
-}
