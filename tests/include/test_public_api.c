@@ -3,23 +3,26 @@
 #include "tests/support/test.h"
 
 #define STRICT "-Wall -Wextra -Wpedantic -Werror -fsyntax-only"
+/* The compiler crashes under a fake that was built with a sanitizer. */
+#define NO_FAKE "unset LD_PRELOAD; "
 
 TEST(each_header_stands_alone_in_c11_and_in_cxx)
 {
 	const char *include = source_path("include");
 
-	assert_exit(
-		run_shell("cc -std=c11 " STRICT " -I'%s' -x c '%s'/kfdprof/*.h", include, include),
-		0);
-	assert_exit(run_shell("c++ -std=c++11 " STRICT " -I'%s' -x c++ '%s'/kfdprof/*.h", include,
-			      include),
+	assert_exit(run_shell(NO_FAKE "cc -std=c11 " STRICT " -I'%s' -x c '%s'/kfdprof/*.h",
+			      include, include),
+		    0);
+	assert_exit(run_shell(NO_FAKE "c++ -std=c++11 " STRICT " -I'%s' -x c++ '%s'/kfdprof/*.h",
+			      include, include),
 		    0);
 }
 
 /* The sorted names of the functions that these headers, and those they include, declare. */
 static char *declared_by(const char *headers)
 {
-	return run_shell("cd '%s' && cc -E -P -I. -x c %s | grep -v '^static inline\\|^typedef' | "
+	return run_shell(NO_FAKE
+			 "cd '%s' && cc -E -P -I. -x c %s | grep -v '^static inline\\|^typedef' | "
 			 "grep -oE '\\<(kfdprof|fakekfd)_[a-z0-9_]+\\(' | tr -d '(' | sort -u",
 			 source_path("include"), headers)
 		.out;

@@ -137,7 +137,7 @@ static const struct inject_mode *chosen_mode(void)
 						    &inject_trace };
 
 	for (size_t i = 0; i < ARRAY_SIZE(modes); i++)
-		if (modes[i] && !strcmp(modes[i]->name, inject_setting("MODE") ?: ""))
+		if (!strcmp(modes[i]->name, inject_setting("MODE") ?: ""))
 			return modes[i];
 	return NULL;
 }

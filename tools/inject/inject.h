@@ -23,7 +23,7 @@ struct inject_mode {
 	void (*finish)(void);
 };
 
-__attribute__((weak)) extern const struct inject_mode inject_counters, inject_sample, inject_trace;
+extern const struct inject_mode inject_counters, inject_sample, inject_trace;
 
 /* What launch_set() gave, or NULL; what launch_set_number() gave, or 0. */
 const char *inject_setting(const char *key);

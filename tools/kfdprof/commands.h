@@ -7,9 +7,9 @@ enum {
 	EXIT_USAGE = 2
 };
 
-__attribute__((weak)) int command_list(int argc, char **argv);
-__attribute__((weak)) int command_counters(int argc, char **argv);
-__attribute__((weak)) int command_monitor(int argc, char **argv);
-__attribute__((weak)) int command_sample(int argc, char **argv);
-__attribute__((weak)) int command_trace(int argc, char **argv);
-__attribute__((weak)) int command_decode(int argc, char **argv);
+int command_list(int argc, char **argv);
+int command_counters(int argc, char **argv);
+int command_monitor(int argc, char **argv);
+int command_sample(int argc, char **argv);
+int command_trace(int argc, char **argv);
+int command_decode(int argc, char **argv);

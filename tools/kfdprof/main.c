@@ -41,7 +41,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	if (key != ARGP_KEY_ARG)
 		return ARGP_ERR_UNKNOWN;
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(arg, commands[i].name) && commands[i].run)
+		if (!strcmp(arg, commands[i].name))
 			choice->command = &commands[i];
 	if (!choice->command)
 		argp_error(state, "unknown command '%s'", arg);

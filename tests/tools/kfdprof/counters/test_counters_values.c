@@ -4,7 +4,7 @@
 
 #include "tests/support/machine.h"
 #include "tests/support/rocm.h"
-#include "tests/tools/counters/rows.h"
+#include "tests/tools/kfdprof/counters/rows.h"
 
 #define WAVES "4096.000000 "
 

@@ -2,7 +2,7 @@
 #include <json.h>
 
 #include "tests/support/machine.h"
-#include "tests/tools/counters/rows.h"
+#include "tests/tools/kfdprof/counters/rows.h"
 
 static const char extra[] =
 	"rocprofiler-sdk:\n  counters:\n"

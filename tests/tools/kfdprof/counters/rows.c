@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tests/tools/counters/rows.h"
+#include "tests/tools/kfdprof/counters/rows.h"
 
 #include <glob.h>
 

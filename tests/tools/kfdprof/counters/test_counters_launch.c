@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* kfdprof counters up to the point where APP would start ROCr. */
 #include "tests/support/machine.h"
-#include "tests/tools/counters/rows.h"
+#include "tests/tools/kfdprof/counters/rows.h"
 
 #define THREE_OF_GRBM "-e GRBM_COUNT,GRBM_GUI_ACTIVE,GRBM_CP_BUSY"
 

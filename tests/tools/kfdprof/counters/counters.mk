@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+$(filter $(BUILD)/tests/tools/kfdprof/counters/%,$(ALL_TESTS)): $(OBJ)/tools/shared/csv.o
