@@ -2,9 +2,9 @@
 /* Thread traces: streams around each kernel, or on a private queue from start to stop. */
 #include <kfdprof/hsa_trace.h>
 
-#include "common/api.h"
-#include "hsa_glue/lock.h"
-#include "hsa_glue/service.h"
+#include "hsa_glue/binding.h"
+
+#define DEFAULT_WAIT_MS 10000
 
 struct traced_agent {
 	const struct kfdprof_hsa_agent *agent; /* NULL if it is not the context's */
@@ -25,6 +25,7 @@ struct traced_agent {
 };
 
 struct tracing {
+	struct kfdprof_hsa *hsa;
 	struct kfdprof_hsa_trace_opts opts;
 	struct kfdprof_trace_opts trace_opts;
 	struct kfdprof_claim_opts claim_opts;
@@ -40,19 +41,41 @@ static void give_up(const struct tracing *tracing, struct traced_agent *state,
 	state->failed = true;
 }
 
+/* The mask that ROCr gives every queue of @agent. */
+static struct kfdprof_queue_mask environment_mask(const struct tracing *tracing,
+						  const struct kfdprof_hsa_agent *agent)
+{
+	struct kfdprof_queue_mask mask;
+	uint32_t most_cus = 0;
+
+	for (size_t i = 0; i < tracing->agent_count; i++) {
+		const struct kfdprof_gpu *gpu = kfdprof_hsa_agent_at(tracing->hsa, i)->gpu;
+
+		most_cus = MAX(most_cus, gpu ? kfdprof_gpu_info(gpu)->cu_count : 0);
+	}
+	kfdprof_hsa_cu_mask_parse(getenv("HSA_CU_MASK") ?: "", agent->index, tracing->agent_count,
+				  most_cus, &mask, NULL);
+	return mask;
+}
+
 static int open_tracer(const struct tracing *tracing, struct traced_agent *state,
 		       struct kfdprof_error *error)
 {
+	const struct kfdprof_hsa_agent *agent = state->agent;
+	struct kfdprof_trace_opts opts = tracing->trace_opts;
+	struct kfdprof_queue_mask mask;
 	int err;
 
 	if (state->tracer)
 		return 0;
-	if (!state->agent->gpu)
-		return failure(error, -ENODEV, "KFD does not know this %s", state->agent->name);
-	err = state->queue ? 0 : kfdprof_hsa_queue_open(state->agent, &state->queue, error);
-	return err
-		       ?: kfdprof_tracer_create(state->agent->gpu, state->queue,
-						&tracing->trace_opts, &state->tracer, error);
+	if (!agent->gpu)
+		return failure(error, -ENODEV, "KFD does not know this %s", agent->name);
+	err = state->queue ? 0 : kfdprof_hsa_queue_open(agent, &state->queue, error);
+	if (err)
+		return err;
+	mask = environment_mask(tracing, agent);
+	opts.queue_mask = &mask;
+	return kfdprof_tracer_create(agent->gpu, state->queue, &opts, &state->tracer, error);
 }
 
 static struct kfdprof_code_marker marker_of(const struct kfdprof_hsa_code_object *code,
@@ -74,10 +97,13 @@ static int claim(const struct tracing *tracing, struct traced_agent *state,
 	if (state->claim)
 		return 0;
 	err = kfdprof_claim_acquire(state->agent->gpu, &tracing->claim_opts, &state->claim, error);
-	if (!err && tracing->opts.claimed)
+	if (err)
+		return err;
+	kh_agent(state->agent)->dispatch_tracers++;
+	if (tracing->opts.claimed)
 		tracing->opts.claimed(tracing->opts.user, state->agent,
 				      kfdprof_claim_info(state->claim));
-	return err;
+	return 0;
 }
 
 static int choose_program(struct traced_agent *state, const struct kh_job *job,
@@ -158,6 +184,8 @@ static void release(void *data)
 	for (struct traced_agent *state = tracing->agents;
 	     state < tracing->agents + tracing->agent_count; state++) {
 		hold_lock(&state->lock);
+		if (state->claim)
+			kh_agent(state->agent)->dispatch_tracers--;
 		kfdprof_claim_release(state->claim);
 		state->claim = NULL;
 		state->failed = false;
@@ -219,14 +247,30 @@ static void code_unloading(void *data, const struct kfdprof_hsa_code_object *cod
 	mark_now(tracing, state, marker_of(code, KFDPROF_CODE_UNLOADED));
 }
 
+/* A context that has stopped still traces its dispatches in flight, with the same registers. */
+static int await_dispatch_tracers(const struct tracing *tracing,
+				  const struct kfdprof_hsa_agent *agent,
+				  struct kfdprof_error *error)
+{
+	uint32_t wait_ms = tracing->opts.wait_ms ?: DEFAULT_WAIT_MS;
+
+	for (uint32_t waited = 0; kh_agent(agent)->dispatch_tracers; waited++) {
+		if (waited == wait_ms || tracing->opts.claim_flags & KFDPROF_CLAIM_NO_WAIT)
+			return failure(error, -EBUSY, "traced dispatches are still running on %s",
+				       agent->name);
+		usleep(1000);
+	}
+	return 0;
+}
+
 static int start_device(const struct tracing *tracing, struct traced_agent *state,
 			struct kfdprof_error *error)
 {
-	int err;
+	int err = await_dispatch_tracers(tracing, state->agent, error);
 
 	hold_lock(&state->lock);
-	err = open_tracer(tracing, state, error)
-		      ?: kfdprof_tracer_start(state->tracer, &tracing->claim_opts, error);
+	err = err ?: open_tracer(tracing, state, error);
+	err = err ?: kfdprof_tracer_start(state->tracer, &tracing->claim_opts, error);
 	if (err)
 		give_up(tracing, state, error);
 	state->running = !err;
@@ -307,7 +351,6 @@ static int read_settings(struct tracing *tracing,
 		return failure(error, -EINVAL,
 			       "one context cannot trace both dispatches and whole devices");
 	tracing->trace_opts.size = sizeof(tracing->trace_opts);
-	tracing->trace_opts.queue_mask = NULL;
 	tracing->claim_opts = (struct kfdprof_claim_opts){
 		.size = sizeof(tracing->claim_opts),
 		.flags = tracing->opts.claim_flags,
@@ -324,19 +367,18 @@ int kfdprof_hsa_trace_create(struct kfdprof_hsa *hsa,
 	size_t agent_count = kfdprof_hsa_agent_count(hsa);
 	struct tracing *tracing =
 		calloc(1, sizeof(*tracing) + agent_count * sizeof(*tracing->agents));
+	const struct kh_service *service;
 	int err;
 
 	if (!tracing)
 		return no_memory(error);
+	tracing->hsa = hsa;
 	tracing->agent_count = agent_count;
 	for (size_t i = 0; i < agent_count; i++)
 		pthread_mutex_init(&tracing->agents[i].lock, NULL);
 	err = read_settings(tracing, context_opts, opts, error);
-	err = err
-		      ?: kh_context_create(hsa, context_opts,
-					   tracing->opts.whole_device ? &device_service
-								      : &dispatch_service,
-					   tracing, out, error);
+	service = tracing->opts.whole_device ? &device_service : &dispatch_service;
+	err = err ?: kh_context_create(hsa, context_opts, service, tracing, out, error);
 	if (err) {
 		destroy(tracing);
 		return err;

@@ -57,7 +57,7 @@ struct kfdprof_att_site {
 };
 
 enum kfdprof_att_inst_flag {
-	KFDPROF_ATT_INFERRED = 1 << 0, /* it has no token, and fills the gap where it ran */
+	KFDPROF_ATT_INFERRED = 1 << 0,	   /* it has no token, and fills the gap where it ran */
 	KFDPROF_ATT_WITH_MESSAGE = 1 << 1, /* a gfx9 barrier: a message, and the wait after it */
 };
 
@@ -163,7 +163,8 @@ struct kfdprof_att_incident {
 	int64_t time;
 };
 
-/** About the current trace: complete once that is finished. Owned by the decoder; grows at the end. */
+/** About the current trace: complete once that is finished. Owned by the decoder; grows at the end.
+ */
 struct kfdprof_att_summary {
 	uint32_t family;    /* the first target with this format: 90000, 100100, ... 120500 */
 	uint32_t target_cu; /* as in struct kfdprof_att_wave */

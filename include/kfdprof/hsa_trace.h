@@ -5,7 +5,8 @@
  * out of its trace too. Traces carry markers with the ids of their code objects.
  *
  * For dispatches, a GPU is claimed at its first traced one, and given back when the context has
- * stopped. An automatic target is chosen for each dispatch, within its queue's CU mask.
+ * stopped. An automatic target is chosen for each dispatch, within its queue's CU mask; for a whole
+ * device, within HSA_CU_MASK.
  */
 #ifndef KFDPROF_HSA_TRACE_H
 #define KFDPROF_HSA_TRACE_H
@@ -17,7 +18,7 @@
 extern "C" {
 #endif
 
-/** The rules for a context's callbacks apply. */
+/** The rules for a context's callbacks apply, and these may not start or stop the context. */
 struct kfdprof_hsa_trace_opts {
 	size_t size;				/* sizeof(*opts) */
 	const struct kfdprof_trace_opts *trace; /* NULL for defaults; its queue_mask is not used */

@@ -141,8 +141,7 @@ static void on_traced(void *user unused_arg, const struct kfdprof_hsa_agent *age
 static void on_failed(void *user unused_arg, const struct kfdprof_hsa_agent *agent,
 		      const struct kfdprof_error *error)
 {
-	/* A GPU that cannot trace at all is no failure while others can; the launcher has said so.
-	 */
+	/* The launcher has named the GPUs that cannot trace at all, which is no failure. */
 	if (error->code != -EOPNOTSUPP)
 		inject_fail("not tracing on node %u (%s): %s", kfdprof_gpu_info(agent->gpu)->node,
 			    kfdprof_reason(error->code), error->message);

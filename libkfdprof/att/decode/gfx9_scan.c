@@ -261,7 +261,8 @@ static void decode(struct kfdprof_decoder *decoder, size_t stop)
 		if (next > decoder->filled) {
 			kp_decoder_halt(decoder, KFDPROF_ATT_TRUNCATED);
 		} else if (is_common(token)) {
-			/* The last bytes could hold part of a token, so there it goes one by one. */
+			/* The last bytes could hold part of a token, so there it goes one by one.
+			 */
 			decode_batch(decoder, MAX(MIN(stop / 2, decoder->filled - 4), byte + 1));
 		} else {
 			decoder->time += delta_of(token);

@@ -16,7 +16,8 @@ struct tsv_table {
 	unsigned int keep; /* enum keep */
 	bool has_instructions;
 	/* One of these is set. */
-	void (*print_wave)(struct tsv *tsv, int64_t se, uint64_t rank, const struct kept_wave *wave);
+	void (*print_wave)(struct tsv *tsv, int64_t se, uint64_t rank,
+			   const struct kept_wave *wave);
 	void (*print_trace)(struct tsv *tsv, const struct decoded *decoded);
 	void (*print_capture)(struct tsv *tsv, struct listing *listing);
 };

@@ -2,10 +2,10 @@
 /* Numbers to a stream by the million, for which printf() would take longer than decoding. */
 #pragma once
 
-#include "common/util.h"
+#include "tools/shared/decimal.h"
 
 #define WRITER_SIZE 65536
-#define WRITER_NUMBER 24 /* a number and what follows it */
+#define WRITER_NUMBER (DECIMAL_ROOM + 2) /* with a sign, and what follows it */
 
 struct writer {
 	FILE *stream;
@@ -38,29 +38,26 @@ static inline void put_text(struct writer *writer, const char *text)
 		put_char(writer, *text++);
 }
 
-static inline void put_digits(struct writer *writer, uint64_t number, unsigned int base, char after)
-{
-	char *first = writer_room(writer, WRITER_NUMBER);
-	size_t count = 1;
-
-	for (uint64_t rest = number; rest >= base; rest /= base)
-		count++;
-	writer->used += count + 1;
-	first[count] = after;
-	for (; count; number /= base)
-		first[--count] = "0123456789abcdef"[number % base];
-}
-
 static inline void put_hex(struct writer *writer, uint64_t number, char after)
 {
-	put_digits(writer, number, 16, after);
+	char *first = writer_room(writer, WRITER_NUMBER);
+	size_t digits = (67 - __builtin_clzll(number | 1)) / 4;
+
+	writer->used += digits + 1;
+	first[digits] = after;
+	for (; digits; number /= 16)
+		first[--digits] = "0123456789abcdef"[number % 16];
 }
 
 static inline void put_number(struct writer *writer, int64_t number, char after)
 {
+	char *at = writer_room(writer, WRITER_NUMBER);
+
 	if (unlikely(number < 0))
-		put_char(writer, '-');
-	put_digits(writer, number < 0 ? -(uint64_t)number : (uint64_t)number, 10, after);
+		*at++ = '-';
+	at = write_decimal(at, number < 0 ? -(uint64_t)number : (uint64_t)number);
+	*at++ = after;
+	writer->used = at - writer->buffer;
 }
 
 /* Replaces what followed the last number. */

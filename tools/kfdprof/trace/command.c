@@ -34,7 +34,8 @@ static const struct argp_option options[] = {
 	{ "target-cu", OPTION_TARGET_CU, "N|auto", 0,
 	  "The CU, or WGP on a Radeon, whose instructions are traced (default: an active one)", 0 },
 	{ "se-mask", OPTION_SE_MASK, "M|auto", 0,
-	  "The shader engines, counted across XCCs (default: the first with a usable CU)", 0 },
+	  "The shader engines, counted across XCCs (default: SE 0 with --target-cu, else the first with a usable CU)",
+	  0 },
 	{ "simd-select", OPTION_SIMD_SELECT, "N", 0,
 	  "A mask of SIMDs on gfx9 (default: all); one SIMD on later GPUs (default: 0, or 3 with --target-cu)",
 	  0 },
@@ -202,7 +203,8 @@ static int run(struct request *request, struct kfdprof *handle)
 	launch_set("ITERATIONS", request->iterations);
 	status = launch_run(launch);
 	if (summary.count)
-		warnx("'kfdprof decode %s' shows the traces in full", launch->directory ?: ".");
+		warnx("the traces are in %s; 'kfdprof decode' shows them in full",
+		      launch->directory ?: "the current folder");
 	else if (launch->processes && !launch->failed)
 		warnx("no kernel was traced: the program ran none that was asked for");
 	trace_summary_finish(&summary, handle);

@@ -52,9 +52,21 @@ TEST(stalls_waits_and_barriers_are_timed)
 			    "120 smem 0/4 @0; 124 immediate 80/80 @8; 204 valu 16/20 @c; "
 			    "224 immediate 40/40 @10; 264 message 0/40 @14");
 	assert_string_equal(got.timelines,
-			    "idle 20 exec 4 wait 80 stall 16 exec 4 wait 40 wait 40");
+			    "idle 20 exec 4 wait 80 stall 16 exec 4 wait 40 wait 40 idle 4");
 	assert_string_equal(got.waves, "0 100-308");
 	assert_int_equal(got.problems, 0);
+}
+
+TEST(a_stalled_endpgm_is_stalled_throughout)
+{
+	struct script script = launch("s_mov_b32 s0, 0\n s_endpgm");
+	struct transcript got;
+
+	run_at(&script, 120, SALU);
+	script_ready(script_at(&script, 140), 0);
+	got = end_at(&script, 148);
+	assert_contains(got.insts, "140 message 8/12 @4");
+	assert_string_equal(got.timelines, "idle 20 exec 20 stall 0 stall 12 idle 4");
 }
 
 TEST(a_message_before_a_wait_is_not_a_barrier)
@@ -223,6 +235,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(stalls_waits_and_barriers_are_timed),
+		cmocka_unit_test(a_stalled_endpgm_is_stalled_throughout),
 		cmocka_unit_test(a_message_before_a_wait_is_not_a_barrier),
 		cmocka_unit_test(a_stall_before_a_wait_goes_to_the_next_instruction),
 		cmocka_unit_test(a_replay_stalls_the_original_and_adds_no_record),

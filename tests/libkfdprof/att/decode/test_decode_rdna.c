@@ -167,6 +167,20 @@ TEST(a_wave_goes_on_after_a_context_switch)
 	}
 }
 
+TEST(the_last_unit_of_a_buffer_may_end_inside_a_register_write)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		const struct script_code *code = plain_code(formats[i]);
+		struct script script = script_launch(formats[i], 0, code);
+
+		script_walk(&script, 0, code);
+		while (script.nibbles % 64 != 60)
+			script_raw(&script, 0, 4);
+		script_raw(&script, 0x8209, 16);
+		assert_int_equal(script_decode(&script, code, 1).problems, 0);
+	}
+}
+
 TEST(a_barrier_wait_without_a_token_fills_the_gap)
 {
 	struct script_code code =
@@ -254,6 +268,7 @@ int main(void)
 		cmocka_unit_test(long_start_tokens_have_two_lengths),
 		cmocka_unit_test(the_trap_handler_is_one_record),
 		cmocka_unit_test(a_wave_goes_on_after_a_context_switch),
+		cmocka_unit_test(the_last_unit_of_a_buffer_may_end_inside_a_register_write),
 		cmocka_unit_test(a_barrier_wait_without_a_token_fills_the_gap),
 		cmocka_unit_test(an_immediate_token_may_stand_for_a_skipped_instruction),
 		cmocka_unit_test(gfx1250_names_a_valu_wave_by_how_recently_it_issued),

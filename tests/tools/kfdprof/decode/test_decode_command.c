@@ -65,6 +65,31 @@ TEST(a_folder_is_decoded_by_process_dispatch_and_shader_engine)
 		assert_string_equal(output_of(decode("run --table waves -j %d", jobs)), expected);
 }
 
+/* Long enough to be printed in parts. Each pair of waves begins at once, the later slot first. */
+TEST(long_traces_keep_their_order)
+{
+	const unsigned int pairs = 40000;
+	struct script script = script_launch(9, 0, &moves);
+
+	script_walk(&script, 0, &moves);
+	for (unsigned int i = 0; i < pairs; i++) {
+		script_start(&script, 1, 1, 0);
+		script_start(&script, 1, 0, 0);
+		script_walk(&script, 1, &moves);
+		script_walk(&script, 0, &moves);
+	}
+	for (int se = 0; se < 2; se++)
+		write_whole_file(text_of("%s/long/se%d.att", folder, se), script.bytes,
+				 script_size(&script));
+	free(script.bytes);
+	assert_string_equal(
+		output_of(decode("long --table waves -j 2 | awk -v n=%u 'NR > 1 { i = NR - 2; "
+				 "good += $1 == int(i / n) && $2 == i %% n && "
+				 "$5 == ($2 && $2 %% 2 == 0) } END { print good }'",
+				 2 * pairs + 1)),
+		text_of("%u\n", 2 * (2 * pairs + 1)));
+}
+
 TEST(stats_sum_shader_engines_and_use_each_process_s_code)
 {
 	const char *out = output_of(decode("run/ --dispatch 2"));
@@ -193,6 +218,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_folder_is_decoded_by_process_dispatch_and_shader_engine),
+		cmocka_unit_test(long_traces_keep_their_order),
 		cmocka_unit_test(stats_sum_shader_engines_and_use_each_process_s_code),
 		cmocka_unit_test(waits_list_what_they_released),
 		cmocka_unit_test(a_single_trace_takes_its_code_and_its_number_from_options),
