@@ -51,8 +51,8 @@ struct fk_part {
 	void (*sampling_changed)(const struct fk_gpu *gpu);
 };
 
-extern const struct fk_part fk_gpu_part __attribute__((weak));
-extern const struct fk_part fk_hw_part __attribute__((weak));
+extern const struct fk_part fk_gpu_part;
+extern const struct fk_part fk_hw_part;
 
 /* The machine. Pointers last until the reset hook. */
 const struct fk_machine *fk_machine(void);

@@ -23,7 +23,7 @@ extern const struct fk_part *const fk_parts[2];
 
 #define fk_tell_parts(hook, ...)                             \
 	for (size_t i_ = 0; i_ < ARRAY_SIZE(fk_parts); i_++) \
-		if (fk_parts[i_] && fk_parts[i_]->hook)      \
+		if (fk_parts[i_]->hook)                      \
 	fk_parts[i_]->hook(__VA_ARGS__)
 
 static inline const struct fk_card *fk_card_of(const struct fk_gpu *gpu)

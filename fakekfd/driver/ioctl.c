@@ -52,7 +52,7 @@ static void index_rows(void)
 	kfd_rows[KFD_NR_SPM] = &fk_spm_ioctl;
 	kfd_rows[KFD_NR_PC_SAMPLE] = &fk_pc_sample_ioctl;
 	for (size_t i = 0; i < ARRAY_SIZE(fk_parts); i++)
-		add_rows(kfd_rows, fk_parts[i] ? fk_parts[i]->ioctls : NULL);
+		add_rows(kfd_rows, fk_parts[i]->ioctls);
 	add_rows(drm_rows, fk_drm_ioctls);
 	drm_rows[_IOC_NR(fk_drm_info_ioctl.request)] = &fk_drm_info_ioctl;
 	drm_rows[_IOC_NR(fk_drm_context_ioctl.request)] = &fk_drm_context_ioctl;

@@ -42,7 +42,7 @@ static int map_device(struct fk_descriptor descriptor, void **address, size_t le
 	if (descriptor.kind != FK_FD_KFD && !gpu)
 		return -ENODEV;
 	for (size_t i = 0; i < ARRAY_SIZE(fk_parts); i++)
-		if (fk_parts[i] && fk_parts[i]->mmap)
+		if (fk_parts[i]->mmap)
 			return fk_parts[i]->mmap(gpu, address, length, protection, flags, offset);
 	return -EINVAL;
 }
