@@ -379,11 +379,13 @@ static void show_endpgm(struct kp_wave *wave, struct kfdprof_att_inst *inst)
 void kp_gfx9_end(struct kfdprof_decoder *decoder, unsigned int index)
 {
 	struct kp_wave *wave = &decoder->waves[index];
+	struct kfdprof_att_inst *last;
 
 	kp_gfx9_drain(decoder, index);
-	if (wave->count >= 2 && kp_wave_last(wave)->category == KFDPROF_ATT_MESSAGE)
-		show_endpgm(wave, kp_wave_last(wave));
-	if (wave->count)
+	last = kp_wave_last(wave);
+	if (last && wave->count >= 2 && last->category == KFDPROF_ATT_MESSAGE)
+		show_endpgm(wave, last);
+	if (last)
 		kp_wave_set_activity(wave, 0, decoder->time);
 	wave->is.ended = true;
 	wave->is.public.end = decoder->time;

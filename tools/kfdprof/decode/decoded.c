@@ -3,8 +3,8 @@
 
 #include "tools/kfdprof/decode/turns.h"
 
-/* With this many records, a trace waits for its turn and hands its finished waves over. */
-#define MANY_RECORDS (1 << 19)
+/* Having kept this much more, a trace waits for its turn and hands its finished waves over. */
+#define HAND_OVER_BYTES (16 << 20)
 /* Waves come in the order that they began, but for gfx9's small corrections of the clock. */
 #define MAX_DISORDER 4096
 
@@ -14,7 +14,7 @@ struct job {
 	size_t number;
 	struct decoded decoded;
 	list_of(struct kept_wave) waves; /* those from decoded.first_wave on */
-	size_t new_records;
+	size_t new_bytes;
 };
 
 static struct kept_wave *kept(struct job *job, const struct kfdprof_att_wave *wave)
@@ -86,7 +86,7 @@ static int keep_insts(void *user, struct kfdprof_att_wave *wave,
 	struct kept_wave *ours = kept(job, wave);
 
 	memcpy(list_grow(&ours->insts, count), insts, count * sizeof(*insts));
-	job->new_records += count;
+	job->new_bytes += count * sizeof(*insts);
 	return 0;
 }
 
@@ -99,7 +99,7 @@ static int keep_wait(void *user, struct kfdprof_att_wave *wave, const struct kfd
 						      ours->released.count, wait->released_count };
 	memcpy(list_grow(&ours->released, wait->released_count), wait->released,
 	       wait->released_count * sizeof(*wait->released));
-	job->new_records += 1 + wait->released_count;
+	job->new_bytes += sizeof(struct kept_wait) + wait->released_count * sizeof(*wait->released);
 	return 0;
 }
 
@@ -118,9 +118,9 @@ static int keep_wave(void *user, struct kfdprof_att_wave *wave)
 	if (wave->timeline_count)
 		memcpy(list_grow(&ours->timeline, wave->timeline_count), wave->timeline,
 		       wave->timeline_count * sizeof(*wave->timeline));
-	job->new_records += sizeof(*ours) / sizeof(*ours->insts.items);
-	if (job->new_records >= MANY_RECORDS && job->waves.items->finished) {
-		job->new_records = 0;
+	job->new_bytes += sizeof(*ours);
+	if (job->new_bytes >= HAND_OVER_BYTES && job->waves.items->finished) {
+		job->new_bytes = 0;
 		turns_await(job->turns, job->number);
 		hand_over_waves(job, settle_waves(job, false));
 	}

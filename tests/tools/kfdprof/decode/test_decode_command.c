@@ -68,7 +68,7 @@ TEST(a_folder_is_decoded_by_process_dispatch_and_shader_engine)
 /* Long enough to be printed in parts. Each pair of waves begins at once, the later slot first. */
 TEST(long_traces_keep_their_order)
 {
-	const unsigned int pairs = 40000;
+	const unsigned int pairs = 60000;
 	struct script script = script_launch(9, 0, &moves);
 
 	script_walk(&script, 0, &moves);
