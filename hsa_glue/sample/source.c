@@ -125,34 +125,39 @@ static size_t take_noted(struct kh_source *source)
 	return taken.count;
 }
 
-static void apply_noted(struct kh_source *source)
+/*
+ * Returns the time up to which the latest flush has left no samples on the GPU: that of the ends
+ * known before it. Queues report out of order, so it must also precede every end that is new.
+ */
+static uint64_t apply_noted(struct kh_source *source)
 {
+	uint64_t complete_until = source->last_end;
 	size_t count = take_noted(source);
 
 	for (size_t i = 0; i < count; i++) {
 		const struct kh_dispatch_event *event = &source->spare[i];
 
-		if (event->id)
+		if (event->id) {
 			kfdprof_sample_decoder_add_dispatch(source->decoder, &event->place,
 							    event->id, NULL);
-		else
-			kfdprof_sample_decoder_end_dispatch(source->decoder, &event->place,
-							    event->end);
+			continue;
+		}
+		kfdprof_sample_decoder_end_dispatch(source->decoder, &event->place, event->end);
 		source->last_end = MAX(source->last_end, event->end);
+		complete_until = MIN(complete_until, event->end - 1);
 	}
+	return complete_until;
 }
 
 void kh_source_deliver(struct kh_source *source, struct kh_records records,
 		       void (*deliver)(void *user, const struct kfdprof_hsa_sample_batch *batch),
 		       void *user, struct kfdprof_sample *scratch, size_t scratch_count)
 {
-	/* What had ended before this flush began has no samples left on the GPU. */
-	uint64_t complete_until = source->last_end;
+	uint64_t complete_until = apply_noted(source);
 	size_t done = 0;
 
 	if (records.count)
 		source->heard = true;
-	apply_noted(source);
 	kfdprof_sample_decoder_add_lost(source->decoder, records.lost);
 	while (done < records.count || records.lost) {
 		size_t count = MIN(records.count - done, scratch_count);

@@ -39,11 +39,20 @@ static inline struct kp_code_span *kp_code_map_search(const struct kp_code_map *
 	return span;
 }
 
+/*
+ * Neighbouring pages get neighbouring hints. The odd sixty-first keeps code objects that lie a large
+ * power of two apart from sharing theirs.
+ */
+static inline uint16_t kp_hint_index(uint64_t pc)
+{
+	return (pc >> 12) * (BIT(48) + BIT(48) / 61) >> 48;
+}
+
 /* @spans are the map's own, which the caller can keep in a register. */
 static inline const struct kp_code_span *
 kp_code_map_find(struct kp_code_map *map, const struct kp_code_span *spans, uint64_t pc)
 {
-	uint32_t *hint = &map->hints[(uint16_t)(pc >> 12)];
+	uint32_t *hint = &map->hints[kp_hint_index(pc)];
 	const struct kp_code_span *span = (const void *)((const char *)spans + *hint);
 
 	if (unlikely(pc - span->address > span->last)) {

@@ -112,11 +112,15 @@ hot_path bool is_valid(const struct kp_snapshot_layout *layout, const struct kp_
 	       (layout->valid | own_slot);
 }
 
+/* What a sample takes over unchanged: up to the wave, and then the timestamp and correlation. */
+typedef char record_head __attribute__((vector_size(SAMPLE(timestamp)), aligned(1), may_alias));
+typedef uint64_t record_tail __attribute__((vector_size(16)));
+
 struct chunk {
 	const struct kp_raw_sample *records;
 	size_t record_count;
 	struct kfdprof_sample *samples, *end;
-	bool one_slot; /* all its records name the same packet, as they mostly do */
+	record_tail varying; /* the bits that not all its records share */
 };
 
 /*
@@ -130,14 +134,16 @@ hot_path void unpack(const struct kfdprof_sample_decoder *decoder, bool stochast
 	const struct kp_snapshot_layout layout =
 		stochastic ? *decoder->snapshot : (struct kp_snapshot_layout){ 0 };
 	const struct kp_raw_sample *raw = chunk->records, *end = raw + chunk->record_count;
-	uint64_t first = raw->correlation, differences = 0;
+	record_tail first = { raw->timestamp, raw->correlation }, varying = { 0 };
 	struct kfdprof_sample *sample = chunk->samples;
 
 	for (; raw < end; raw++) {
-		differences |= raw->correlation ^ first;
-		memcpy(sample, raw, SAMPLE(timestamp));
-		memcpy((char *)sample + SAMPLE(timestamp), (const char *)raw + RAW(timestamp),
-		       sizeof(*raw) - RAW(timestamp));
+		record_tail tail;
+
+		memcpy(&tail, (const char *)raw + RAW(timestamp), sizeof(tail));
+		varying |= tail ^ first;
+		*(record_head *)sample = *(const record_head *)raw;
+		memcpy((char *)sample + SAMPLE(timestamp), &tail, sizeof(tail));
 		unpack_block(unpackers, 0, raw, sample);
 		if (stochastic) {
 			unpack_block(unpackers, 1, raw, sample);
@@ -149,7 +155,7 @@ hot_path void unpack(const struct kfdprof_sample_decoder *decoder, bool stochast
 		}
 	}
 	chunk->end = sample;
-	chunk->one_slot = !differences;
+	chunk->varying = varying;
 }
 
 hot_path void translate(const struct kfdprof_sample_decoder *decoder, struct kfdprof_sample *sample)
@@ -160,28 +166,48 @@ hot_path void translate(const struct kfdprof_sample_decoder *decoder, struct kfd
 	sample->pipes_stalled = decoder->pipes[sample->pipes_stalled];
 }
 
+/* The dispatch that has all of @chunk, as one mostly does; NULL unless that is certain. */
+hot_path const struct kp_dispatch *sole_dispatch(const struct kp_dispatch_map *map,
+						 const struct chunk *chunk)
+{
+	uint64_t time = chunk->records->timestamp;
+	uint64_t unsure = UINT64_MAX >> __builtin_clzll(chunk->varying[0] | 1);
+	struct kp_dispatch_cursor cursor = { .pool = map->pool };
+
+	if (chunk->varying[1])
+		return NULL;
+	kp_cursor_to_slot(&cursor, map, chunk->records->correlation);
+	kp_cursor_to_time(&cursor, time);
+	if (!kp_dispatch_has(cursor.dispatch, time & ~unsure) ||
+	    !kp_dispatch_has(cursor.dispatch, time | unsure))
+		return NULL;
+	return cursor.dispatch;
+}
+
 /* The second pass makes the look-ups. It leaves memory idle, so it fetches for later chunks. */
-hot_path void resolve(struct kfdprof_sample_decoder *decoder, bool stochastic, bool one_slot,
-		      const struct chunk *chunk)
+hot_path void resolve(struct kfdprof_sample_decoder *decoder, bool stochastic,
+		      const struct kp_dispatch *sole, const struct chunk *chunk)
 {
 	struct kp_dispatch_cursor cursor = { .pool = decoder->dispatches.pool };
 	uintptr_t ahead = (uintptr_t)chunk->records + AHEAD * sizeof(*chunk->records);
 	const struct kp_code_span *spans = decoder->code.spans;
+	uint64_t dispatch_id = sole ? sole->id : 0;
 	uint32_t no_dispatch = 0, no_code = 0;
 
-	kp_cursor_to_slot(&cursor, &decoder->dispatches, chunk->records->correlation);
 	for (struct kfdprof_sample *sample = chunk->samples; sample < chunk->end; sample++) {
 		const struct kp_code_span *code =
 			kp_code_map_find(&decoder->code, spans, sample->offset);
 
 		__builtin_prefetch((void *)(ahead += sizeof(*chunk->records)));
 		__builtin_prefetch((void *)((uintptr_t)sample + AHEAD * sizeof(*sample)), 1);
-		if (!one_slot)
+		if (!sole) {
 			kp_cursor_to_slot(&cursor, &decoder->dispatches, sample->dispatch_id);
-		kp_cursor_to_time(&cursor, sample->timestamp);
-		no_dispatch += !cursor.dispatch->id;
+			kp_cursor_to_time(&cursor, sample->timestamp);
+			dispatch_id = cursor.dispatch->id;
+		}
+		no_dispatch += !dispatch_id;
 		no_code += code->unknown;
-		sample->dispatch_id = cursor.dispatch->id;
+		sample->dispatch_id = dispatch_id;
 		sample->offset -= code->load_address;
 		sample->code_id = code->id;
 		if (stochastic)
@@ -197,16 +223,18 @@ hot_path size_t decode_batch(struct kfdprof_sample_decoder *decoder, bool stocha
 			     struct kfdprof_sample *samples)
 {
 	struct chunk chunk = { .end = samples };
+	const struct kp_dispatch *sole;
 
 	for (size_t at = 0; at < count; at += CHUNK) {
 		chunk.records = records + at;
 		chunk.record_count = MIN(count - at, CHUNK);
 		chunk.samples = chunk.end;
 		unpack(decoder, stochastic, &chunk);
-		if (chunk.one_slot)
-			resolve(decoder, stochastic, true, &chunk);
+		sole = sole_dispatch(&decoder->dispatches, &chunk);
+		if (sole) /* each call is compiled for its case */
+			resolve(decoder, stochastic, sole, &chunk);
 		else
-			resolve(decoder, stochastic, false, &chunk);
+			resolve(decoder, stochastic, NULL, &chunk);
 	}
 	return chunk.end - samples;
 }

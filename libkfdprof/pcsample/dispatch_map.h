@@ -50,6 +50,11 @@ int kp_dispatch_map_end(struct kp_dispatch_map *map, const struct kfdprof_packet
 			uint64_t time);
 void kp_dispatch_map_forget(struct kp_dispatch_map *map, uint64_t time);
 
+static inline bool kp_dispatch_has(const struct kp_dispatch *dispatch, uint64_t time)
+{
+	return time - dispatch->from <= dispatch->span;
+}
+
 /* A place in one slot's line. It lasts until the map is changed. */
 struct kp_dispatch_cursor {
 	struct kp_slot *slot;
@@ -68,7 +73,7 @@ static inline void kp_cursor_to_slot(struct kp_dispatch_cursor *cursor,
 
 static inline void kp_cursor_to_time(struct kp_dispatch_cursor *cursor, uint64_t time)
 {
-	while (unlikely(time - cursor->dispatch->from > cursor->dispatch->span)) {
+	while (unlikely(!kp_dispatch_has(cursor->dispatch, time))) {
 		const struct kp_dispatch *from = cursor->dispatch;
 
 		cursor->slot->found = time < from->from ? from->earlier : from->later;

@@ -66,6 +66,24 @@ TEST(a_slot_is_reused_while_its_kernel_still_runs)
 	assert_int_equal(dispatch_at(9, 3, 1500), 0);
 }
 
+TEST(a_batch_from_one_slot_is_split_where_its_dispatch_ends)
+{
+	struct kfdprof_sample samples[BATCH];
+	struct record records[BATCH];
+
+	for (uint32_t end = 0; end < BATCH; end++) {
+		assert_ok(add_dispatch(1, 9, 128, end), error);
+		assert_ok(add_dispatch(2, 9, 128, end), error);
+		assert_int_equal(end_dispatch(1000 + end, 9, 128, end), 0);
+		for (size_t i = 0; i < BATCH; i++)
+			records[i] = (struct record){ .valid = 1, .doorbell = 9, .slot = end,
+						      .time = 1000 + (end % 2 ? i : BATCH - i) };
+		assert_int_equal(kfdprof_sample_decode(decoder, records, BATCH, samples), BATCH);
+		for (size_t i = 0; i < BATCH; i++)
+			assert_int_equal(samples[i].dispatch_id, records[i].time <= 1000 + end ? 1 : 2);
+	}
+}
+
 TEST(records_that_name_no_packet)
 {
 	assert_ok(add_dispatch(1, 9, 64, 0), error);
@@ -209,6 +227,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		WITH_DECODER(a_slot_is_reused_while_its_kernel_still_runs),
+		WITH_DECODER(a_batch_from_one_slot_is_split_where_its_dispatch_ends),
 		WITH_DECODER(records_that_name_no_packet),
 		WITH_DECODER(many_laps_in_any_order_and_constant_memory),
 		WITH_DECODER(bad_code_ranges_are_refused),
