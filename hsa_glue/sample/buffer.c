@@ -7,11 +7,16 @@
 #include "hsa_glue/lock.h"
 
 #define UNUSED_LATENCY 1000
-#define WAIT_SLICES 20 /* a process that is suspended for a while loses only one */
+#define FASTEST_CLOCK_GHZ 3
+#define HEADROOM 4 /* flushes in the time that a half takes to fill */
+#define SHORTEST_PAUSE_NS (NS_PER_MS / 10)
+#define MAX_BACKLOG 65536 /* records; later ones wait on the GPU */
+#define WAIT_SLICES 20	  /* a process that is suspended for a while loses only one */
 
 struct kh_buffer {
 	struct kh_pcs_calls calls;
 	uint64_t handle;
+	uint64_t pause_ns;
 	uint32_t timeout_ms;
 	bool overdue;
 
@@ -20,11 +25,13 @@ struct kh_buffer {
 	atomic_bool closing;
 	atomic_bool half_released; /* of its owner and its thread, the second frees it */
 
-	/* The thread's, from being asked until it has answered. */
-	hsa_status_t status;
+	/* The thread's own. */
 	bool second_half;
-	struct kh_records records;
-	size_t capacity;
+	struct kh_records backlog;
+
+	/* Written by the thread, between being asked and answering. */
+	hsa_status_t status;
+	struct kh_records answer;
 };
 
 /* ROCr has one lock for all sampling, so while any buffer is overdue every call would block. */
@@ -39,25 +46,45 @@ static int stuck(struct kfdprof_error *error)
 static void take_records(void *data, size_t size, size_t lost, kh_pcs_copy *copy, void *rocr_data)
 {
 	struct kh_buffer *buffer = data;
-	struct kh_records *records = &buffer->records;
+	struct kh_records *records = &buffer->backlog;
 	size_t count = size / KFDPROF_RAW_SAMPLE_SIZE;
 
 	records->lost += lost;
 	if (!count)
 		return;
-	if (array_reserve(records->list, buffer->capacity, records->count + count) ||
+	if (array_reserve(records->list, records->capacity, records->count + count) ||
 	    copy(rocr_data, size, records->list + records->count))
 		records->lost += count;
 	else
 		records->count += count;
 }
 
-static void swap_halves(struct kh_buffer *buffer)
+static hsa_status_t swap_halves(struct kh_buffer *buffer)
 {
-	buffer->records.count = 0;
-	buffer->records.lost = 0;
-	buffer->status = buffer->calls.flush(buffer->handle);
-	buffer->second_half ^= !buffer->status;
+	hsa_status_t status = buffer->calls.flush(buffer->handle);
+
+	buffer->second_half ^= !status;
+	return status;
+}
+
+static void answer(struct kh_buffer *buffer)
+{
+	struct kh_records spare = { buffer->answer.list, .capacity = buffer->answer.capacity };
+
+	buffer->status = swap_halves(buffer);
+	if (!buffer->status) {
+		buffer->answer = buffer->backlog;
+		buffer->backlog = spare;
+	}
+	sem_post(&buffer->answered);
+}
+
+static bool take_within(sem_t *semaphore, uint64_t ns)
+{
+	uint64_t end = monotonic_ns() + ns;
+	const struct timespec when = { end / NS_PER_S, end % NS_PER_S };
+
+	return !TEMP_FAILURE_RETRY(sem_clockwait(semaphore, CLOCK_MONOTONIC, &when));
 }
 
 static void free_buffer(struct kh_buffer *buffer)
@@ -65,7 +92,8 @@ static void free_buffer(struct kh_buffer *buffer)
 	overdue_buffers -= buffer->overdue;
 	sem_destroy(&buffer->asked);
 	sem_destroy(&buffer->answered);
-	free(buffer->records.list);
+	free(buffer->backlog.list);
+	free(buffer->answer.list);
 	free(buffer);
 }
 
@@ -74,9 +102,15 @@ static void *serve(void *data)
 	struct kh_buffer *buffer = data;
 
 	pthread_setname_np(pthread_self(), "kfdprof-flush");
-	while (!TEMP_FAILURE_RETRY(sem_wait(&buffer->asked)) && !buffer->closing) {
-		swap_halves(buffer);
-		sem_post(&buffer->answered);
+	for (;;) {
+		bool asked = take_within(&buffer->asked, buffer->pause_ns);
+
+		if (buffer->closing)
+			break;
+		if (asked)
+			answer(buffer);
+		else if (buffer->backlog.count < MAX_BACKLOG)
+			swap_halves(buffer);
 	}
 	/*
 	 * ROCr remembers the half from one session to the next, whose buffer starts at the first:
@@ -94,16 +128,27 @@ static void *serve(void *data)
 
 static bool await_answer(struct kh_buffer *buffer)
 {
-	for (int slice = 0; slice < WAIT_SLICES && !overdue_buffers; slice++) {
-		uint64_t end = monotonic_ns() + buffer->timeout_ms * NS_PER_MS / WAIT_SLICES;
-		const struct timespec when = { end / NS_PER_S, end % NS_PER_S };
-
-		if (!TEMP_FAILURE_RETRY(sem_clockwait(&buffer->answered, CLOCK_MONOTONIC, &when)))
+	for (int slice = 0; slice < WAIT_SLICES && !overdue_buffers; slice++)
+		if (take_within(&buffer->answered, buffer->timeout_ms * NS_PER_MS / WAIT_SLICES))
 			return true;
-	}
 	overdue_buffers += !buffer->overdue;
 	buffer->overdue = true;
 	return false;
+}
+
+uint64_t kh_tick_ns(const struct kfdprof_sampler *sampler, enum kfdprof_sample_method method)
+{
+	uint64_t interval = kfdprof_sampler_interval(sampler);
+
+	return method == KFDPROF_SAMPLE_STOCHASTIC ? interval / FASTEST_CLOCK_GHZ : interval * 1000;
+}
+
+/* A tick samples at most one wave of each CU. */
+static uint64_t pause_for(size_t buffer_size, uint32_t cu_count, uint64_t tick_ns)
+{
+	double ticks = (double)buffer_size / (2 * KFDPROF_RAW_SAMPLE_SIZE) / MAX(cu_count, 1);
+
+	return MIN(MAX(ticks * (double)tick_ns / HEADROOM, SHORTEST_PAUSE_NS), NS_PER_S);
 }
 
 static int adopt_sampler(struct kh_buffer *buffer, const struct kfdprof_hsa_agent *agent,
@@ -149,6 +194,8 @@ int kh_buffer_create(const struct kh_pcs_calls *calls, const struct kfdprof_hsa_
 	if (!buffer)
 		return no_memory(error);
 	buffer->calls = *calls;
+	buffer->pause_ns = pause_for(opts->buffer_size, kfdprof_gpu_info(agent->gpu)->cu_count,
+				     kh_tick_ns(sampler, opts->method));
 	buffer->timeout_ms = opts->flush_timeout_ms;
 	sem_init(&buffer->asked, 0, 0);
 	sem_init(&buffer->answered, 0, 0);
@@ -170,7 +217,7 @@ int kh_buffer_flush(struct kh_buffer *buffer, struct kh_records *records,
 		return stuck(error);
 	if (buffer->status)
 		return kh_rocr_failure(error, "hsa_ven_amd_pcs_flush", buffer->status);
-	*records = buffer->records;
+	*records = buffer->answer;
 	return 0;
 }
 

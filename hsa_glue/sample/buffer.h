@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The buffer that ROCr's trap handler fills. ROCr waits without limit for the GPU to hand it over,
- * so each buffer has a thread for those calls, which is left behind if it does not come back.
+ * The buffer that ROCr's trap handler fills, and a thread that empties it in time however slow its
+ * reader is. ROCr waits for the GPU without limit, so that thread is left behind if it gets stuck.
  */
 #pragma once
 
@@ -9,12 +9,15 @@
 
 struct kh_buffer;
 
-/* What a flush brought. */
+/* What has come since the last flush. */
 struct kh_records {
 	uint8_t (*list)[KFDPROF_RAW_SAMPLE_SIZE];
-	size_t count;
+	size_t count, capacity;
 	uint64_t lost;
 };
+
+/* A time between ticks that is never too long. */
+uint64_t kh_tick_ns(const struct kfdprof_sampler *sampler, enum kfdprof_sample_method method);
 
 /* @opts has its defaults filled in. */
 int kh_buffer_create(const struct kh_pcs_calls *calls, const struct kfdprof_hsa_agent *agent,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The sampling context, and the thread that empties its GPUs' buffers. */
+/* The sampling context, and the thread that delivers its GPUs' samples. */
 #include <stdatomic.h>
 
 #include <kfdprof/claim.h>
@@ -12,10 +12,8 @@
 
 #define BATCH_SAMPLES 2048
 #define MAX_BUFFER_SIZE ((size_t)512 << 20) /* ROCr gives each half no more than 256 MiB */
-#define HEADROOM 4			    /* flushes in the time that a buffer takes to fill */
 #define DEFAULT_FLUSH_TIMEOUT_MS 10000
-#define SHORTEST_PAUSE_NS (NS_PER_MS / 10)
-#define LONGEST_PAUSE_NS (10 * NS_PER_MS)
+#define PAUSE_NS (10 * NS_PER_MS)
 
 struct sampled_gpu {
 	struct kh_source source;
@@ -41,7 +39,7 @@ struct sampling {
 	pthread_t collector;
 	pthread_mutex_t pause_lock;
 	pthread_cond_t wake;
-	bool stopping, hurry;
+	bool stopping;
 
 	struct sampled_gpu *end;
 	struct sampled_gpu gpus[]; /* by agent; one that is not the context's stays zero */
@@ -82,50 +80,41 @@ static void close_source(struct sampling *sampling, struct kh_source *source)
 	source->open = false;
 }
 
-/* Returns how long the buffer may now be left alone. */
-static uint64_t collect_in_passing(struct sampling *sampling, struct kh_source *source)
+static void collect_in_passing(struct sampling *sampling, struct kh_source *source)
 {
 	hold_lock(&sampling->lock);
 	/* Closing tries once more, and reports. */
 	if (collect(sampling, source, NULL))
 		close_source(sampling, source);
-	return source->open ? MIN(source->session.fill_ns / HEADROOM, LONGEST_PAUSE_NS)
-			    : LONGEST_PAUSE_NS;
 }
 
-static bool pause_collector(struct sampling *sampling, uint64_t deadline)
+/* Returns whether to go on. */
+static bool pause_collector(struct sampling *sampling)
 {
 	hold_lock(&sampling->pause_lock);
-	if (!sampling->stopping && !sampling->hurry)
-		kh_wait_until(&sampling->wake, &sampling->pause_lock, deadline);
-	sampling->hurry = false;
+	if (!sampling->stopping)
+		kh_wait_until(&sampling->wake, &sampling->pause_lock, monotonic_ns() + PAUSE_NS);
 	return !sampling->stopping;
-}
-
-static void wake_collector(struct sampling *sampling, bool *reason)
-{
-	hold_lock(&sampling->pause_lock);
-	*reason = true;
-	pthread_cond_signal(&sampling->wake);
 }
 
 static void *run_collector(void *data)
 {
 	struct sampling *sampling = data;
-	uint64_t start, pause;
 
 	pthread_setname_np(pthread_self(), "kfdprof-sample");
-	do {
-		start = monotonic_ns();
-		pause = LONGEST_PAUSE_NS;
-		for (struct sampled_gpu *gpu = sampling->gpus; gpu < sampling->end; gpu++) {
-			uint64_t allowed = collect_in_passing(sampling, &gpu->source);
-
-			pause = MIN(pause, allowed);
-		}
-		/* Always a little rest, which lets others have the lock. */
-	} while (pause_collector(sampling, MAX(start + pause, monotonic_ns() + SHORTEST_PAUSE_NS)));
+	while (pause_collector(sampling))
+		for (struct sampled_gpu *gpu = sampling->gpus; gpu < sampling->end; gpu++)
+			collect_in_passing(sampling, &gpu->source);
 	return NULL;
+}
+
+static void stop_collector(struct sampling *sampling)
+{
+	pthread_mutex_lock(&sampling->pause_lock);
+	sampling->stopping = true;
+	pthread_cond_signal(&sampling->wake);
+	pthread_mutex_unlock(&sampling->pause_lock);
+	pthread_join(sampling->collector, NULL);
 }
 
 static int start_collector(struct sampling *sampling, struct kfdprof_error *error)
@@ -182,11 +171,8 @@ static int start(void *data, struct kfdprof_error *error)
 
 static void stop(void *data)
 {
-	struct sampling *sampling = data;
-
-	wake_collector(sampling, &sampling->stopping);
-	pthread_join(sampling->collector, NULL);
-	close_sources(sampling);
+	stop_collector(data);
+	close_sources(data);
 }
 
 static int flush(void *data, struct kfdprof_error *error)
@@ -233,7 +219,6 @@ static bool begin(void *data, struct kh_job *job)
 	    kh_source_open(&gpu->source, &sampling->calls, &sampling->opts, &error))
 		report_failure(sampling, &gpu->source, &error);
 	gpu->awaits_dispatch = false;
-	wake_collector(sampling, &sampling->hurry);
 	return true;
 }
 

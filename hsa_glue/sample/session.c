@@ -9,14 +9,12 @@
 #include "hsa_glue/sample/overrun.h"
 
 #define BUFFER_UNIT ((size_t)2 * KFDPROF_RAW_SAMPLE_SIZE) /* it has two halves */
-#define FASTEST_CLOCK_GHZ 3
 
 static int make_buffer(struct kh_session *session, const struct kh_pcs_calls *calls,
 		       const struct kfdprof_hsa_agent *agent, struct kfdprof_hsa_sample_opts opts,
 		       struct kfdprof_error *error)
 {
 	const struct kfdprof_gpu_info *info = kfdprof_gpu_info(agent->gpu);
-	uint64_t interval = kfdprof_sampler_interval(session->sampler);
 	struct kh_plugs plugs = { .count = 0 };
 	int err = 0;
 
@@ -30,11 +28,6 @@ static int make_buffer(struct kh_session *session, const struct kh_pcs_calls *ca
 		err = kh_buffer_create(calls, agent, session->sampler, &opts, &session->buffer,
 				       error);
 	kh_unplug_holes(&plugs);
-	session->tick_ns = opts.method == KFDPROF_SAMPLE_STOCHASTIC ? interval / FASTEST_CLOCK_GHZ
-								    : interval * 1000;
-	/* A tick samples at most one wave of each CU. */
-	session->fill_ns = (double)opts.buffer_size / BUFFER_UNIT / MAX(info->cu_count, 1) *
-			   (double)session->tick_ns;
 	return err;
 }
 

@@ -7,8 +7,6 @@
 struct kh_session {
 	struct kfdprof_sampler *sampler; /* NULL while closed */
 	struct kh_buffer *buffer;
-	uint64_t tick_ns; /* or less */
-	double fill_ns;	  /* how soon after a flush the buffer can be full */
 };
 
 /* Waves trap from open to halt. Flush the buffer after halting, then close. */

@@ -45,6 +45,8 @@ int kh_source_open(struct kh_source *source, const struct kh_pcs_calls *calls,
 	if (err)
 		return err;
 	source->interval = kfdprof_sampler_interval(source->session.sampler);
+	source->longest_silence_ns =
+		MAX(SILENT_TICKS * kh_tick_ns(source->session.sampler, opts->method), SILENT_NS);
 	source->busy_ns = 0;
 	source->heard = false;
 	source->open = true;
@@ -55,7 +57,7 @@ int kh_source_check_heard(const struct kh_source *source, struct kfdprof_error *
 {
 	uint64_t busy_ns = source->busy_ns;
 
-	if (source->heard || busy_ns <= MAX(SILENT_TICKS * source->session.tick_ns, SILENT_NS))
+	if (source->heard || busy_ns <= source->longest_silence_ns)
 		return 0;
 	return failure(error, -ENODATA,
 		       "kernels ran for %" PRIu64

@@ -26,6 +26,7 @@ struct kh_source {
 	atomic_bool open;
 	_Atomic uint64_t interval;
 	uint64_t last_end;
+	uint64_t longest_silence_ns;
 	/* Since it was opened: how long kernels have run, and whether any record has come. */
 	_Atomic uint64_t busy_ns;
 	bool heard;

@@ -40,8 +40,8 @@ static inline struct kp_code_span *kp_code_map_search(const struct kp_code_map *
 }
 
 /*
- * Neighbouring pages get neighbouring hints. The odd sixty-first keeps code objects that lie a large
- * power of two apart from sharing theirs.
+ * Neighbouring pages get neighbouring hints. The odd sixty-first keeps code objects that lie a
+ * large power of two apart from sharing theirs.
  */
 static inline uint16_t kp_hint_index(uint64_t pc)
 {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The fake's samples, through the real ROCr and the sampling context. */
+#include <pthread.h>
+
 #include <kfdprof/fakekfd_hw.h>
 #include <kfdprof/hsa_sample.h>
 
@@ -24,6 +26,8 @@ static struct {
 	struct kfdprof_error failure;
 } seen;
 
+static pthread_mutex_t callback_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static bool note_dispatch(void *user unused_arg, const struct kfdprof_hsa_dispatch *dispatch)
 {
 	const struct kfdprof_hsa_code_object *code = dispatch->kernel->code_object;
@@ -37,6 +41,7 @@ static bool note_dispatch(void *user unused_arg, const struct kfdprof_hsa_dispat
 /* All samples are scripted to fall in the first words of a kernel. */
 static void note_samples(void *user unused_arg, const struct kfdprof_hsa_sample_batch *batch)
 {
+	pthread_mutex_lock(&callback_lock);
 	for (const struct kfdprof_sample *s = batch->samples; s < batch->samples + batch->count;
 	     s++) {
 		__auto_type dispatch = &seen.dispatches[s->dispatch_id % DISPATCHES];
@@ -54,6 +59,7 @@ static void note_samples(void *user unused_arg, const struct kfdprof_hsa_sample_
 	seen.samples += batch->count;
 	seen.invalid += batch->invalid;
 	seen.lost += batch->lost;
+	pthread_mutex_unlock(&callback_lock);
 }
 
 static void note_failure(void *user unused_arg, const struct kfdprof_hsa_agent *agent unused_arg,
@@ -219,6 +225,23 @@ TEST(delivered_plus_lost_is_produced)
 	}
 }
 
+/* With `lossless` the kernel ends only if the buffer is emptied while the callback is held up. */
+TEST(a_slow_callback_costs_no_samples)
+{
+	struct kfdprof_hsa_context *context;
+	hsa_queue_t *queue;
+
+	need_rocr(ROCR_OF_ROCM_6_3);
+	context = started(new_sampler(WEIGHTS, .interval = 100, .buffer_size = 4096));
+	queue = new_queue(0);
+	pthread_mutex_lock(&callback_lock);
+	run(queue, 0, 1, 40 * NS_PER_MS);
+	pthread_mutex_unlock(&callback_lock);
+	check(hsa_queue_destroy(queue));
+	kfdprof_hsa_context_destroy(context);
+	assert_int_equal(seen.samples, 400 * BUSY_CUS);
+}
+
 static struct kfdprof_hsa_sample_status status_of(struct kfdprof_hsa_context *context, size_t gpu)
 {
 	struct kfdprof_hsa_sample_status status;
@@ -343,6 +366,7 @@ int main(void)
 		cmocka_unit_test(stochastic_recovers_the_stalls_or_is_refused),
 		cmocka_unit_test(each_dispatch_gets_its_own_samples_over_wraps_and_reloads),
 		cmocka_unit_test(delivered_plus_lost_is_produced),
+		cmocka_unit_test(a_slow_callback_costs_no_samples),
 		cmocka_unit_test(several_gpus_stop_and_start_again),
 		cmocka_unit_test(a_gpu_can_be_left_alone_until_it_is_used),
 		cmocka_unit_test(a_gpu_is_opened_while_another_delivers),

@@ -76,11 +76,14 @@ TEST(a_batch_from_one_slot_is_split_where_its_dispatch_ends)
 		assert_ok(add_dispatch(2, 9, 128, end), error);
 		assert_int_equal(end_dispatch(1000 + end, 9, 128, end), 0);
 		for (size_t i = 0; i < BATCH; i++)
-			records[i] = (struct record){ .valid = 1, .doorbell = 9, .slot = end,
+			records[i] = (struct record){ .valid = 1,
+						      .doorbell = 9,
+						      .slot = end,
 						      .time = 1000 + (end % 2 ? i : BATCH - i) };
 		assert_int_equal(kfdprof_sample_decode(decoder, records, BATCH, samples), BATCH);
 		for (size_t i = 0; i < BATCH; i++)
-			assert_int_equal(samples[i].dispatch_id, records[i].time <= 1000 + end ? 1 : 2);
+			assert_int_equal(samples[i].dispatch_id,
+					 records[i].time <= 1000 + end ? 1 : 2);
 	}
 }
 
