@@ -25,6 +25,7 @@ static const struct {
 	[KH_EXECUTABLE_FREEZE] = { 704 },
 	[KH_EXECUTABLE_LOAD] = { 976 },
 	[KH_SET_PROFILER_ENABLED] = { 32, .in_amd = true },
+	[KH_SET_CU_MASK] = { 96, .in_amd = true },
 	[KH_INTERCEPT_CREATE] = { 296, .in_amd = true, .moved_later = true },
 	[KH_INTERCEPT_REGISTER] = { 304, .in_amd = true, .moved_later = true },
 };

@@ -152,6 +152,16 @@ static hsa_status_t set_profiler_enabled(hsa_queue_t *queue, int enable)
 		queue, enable || (hsa && kh_rewriter_find(hsa, queue)));
 }
 
+static hsa_status_t set_cu_mask(const hsa_queue_t *queue, uint32_t bit_count, const uint32_t *words)
+{
+	struct kfdprof_hsa *hsa = binding();
+	hsa_status_t status = next(KH_SET_CU_MASK, set_cu_mask)(queue, bit_count, words);
+
+	if (hsa && (!status || (int)status == HSA_STATUS_CU_MASK_REDUCED))
+		kfdprof_hsa_rewriter_masked(kh_rewriter_find(hsa, queue), bit_count, words);
+	return status;
+}
+
 static hsa_status_t after_load(hsa_executable_t executable, hsa_status_t status)
 {
 	struct kfdprof_hsa *hsa = binding();
@@ -204,6 +214,7 @@ static void *const hooks[KH_ENTRIES] = {
 	[KH_EXECUTABLE_FREEZE] = executable_freeze,
 	[KH_EXECUTABLE_LOAD] = executable_load,
 	[KH_SET_PROFILER_ENABLED] = set_profiler_enabled,
+	[KH_SET_CU_MASK] = set_cu_mask,
 	[KH_INTERCEPT_CREATE] = intercept_create,
 };
 

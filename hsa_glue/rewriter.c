@@ -58,6 +58,7 @@ int kh_rewriter_create(struct kh_agent *agent, hsa_queue_t *queue, bool hooked,
 	rewriter->hooked = hooked;
 	rewriter->doorbell_id = doorbell_id(queue);
 	rewriter->references = 1;
+	kh_cu_mask_init(rewriter);
 	kh_throttle_init(&rewriter->throttle, queue);
 	pthread_mutex_init(&rewriter->submitting, NULL);
 	pthread_mutex_init(&rewriter->lock, NULL);
@@ -105,18 +106,6 @@ void kh_rewriter_forget_queue(struct kfdprof_hsa_rewriter *rewriter)
 
 	hold_lock(&rewriter->agent->hsa->lock);
 	rewriter->queue = NULL;
-}
-
-int kh_job_queue_mask(const struct kh_job *job, struct kfdprof_queue_mask *mask,
-		      struct kfdprof_error *error)
-{
-	struct kfdprof_hsa_rewriter *rewriter = ((const struct kh_flight *)job->dispatch)->rewriter;
-
-	hold_lock(&rewriter->agent->hsa->lock);
-	if (!rewriter->queue)
-		return failure(error, -ENOENT, "the queue has been destroyed");
-	return rocr_call(error, hsa_amd_queue_cu_get_mask, rewriter->queue, KFDPROF_QUEUE_MASK_BITS,
-			 mask->words);
 }
 
 static void drop(struct kfdprof_hsa_rewriter *rewriter)

@@ -79,6 +79,8 @@ struct kfdprof_hsa_rewriter {
 	TAILQ_ENTRY(kfdprof_hsa_rewriter) link;
 	unsigned int references;
 	hsa_queue_t *queue; /* NULL once it is being destroyed */
+	struct kfdprof_queue_mask cu_mask;
+	struct kfdprof_queue_mask allowed_cus; /* by HSA_CU_MASK */
 
 	pthread_mutex_t lock;
 	pthread_cond_t work;
@@ -102,6 +104,9 @@ void kh_rewriters_finish_launches(struct kfdprof_hsa *hsa);
 /* As kfdprof_hsa_context_flush(); a NULL @context means all. Returns whether none is left. */
 bool kh_rewriters_flush(struct kfdprof_hsa *hsa, const struct kfdprof_hsa_context *context,
 			uint32_t timeout_ms);
+
+/* cu_mask.c */
+void kh_cu_mask_init(struct kfdprof_hsa_rewriter *rewriter);
 
 /* worker.c */
 /* A flight to fill in, with the worker running; NULL if resources have run out. */

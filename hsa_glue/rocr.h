@@ -40,7 +40,6 @@ enum {
 	X(hsa_amd_memory_pool_allocate)           \
 	X(hsa_amd_memory_pool_free)               \
 	X(hsa_amd_agents_allow_access)            \
-	X(hsa_amd_queue_cu_get_mask)              \
 	X(hsa_amd_profiling_set_profiler_enabled) \
 	X(hsa_amd_profiling_get_dispatch_time)
 

@@ -24,7 +24,8 @@ struct kh_throttle {
 	uint64_t milestones;
 	uint64_t positions[KH_MILESTONES]; /* `written` at milestone n, from 1, is at n % 128 */
 	uint64_t stalled_at;		   /* the milestone that we last gave up waiting for */
-	bool single_write;		   /* ROCm 5 also crashes if the writer is called twice */
+	uint32_t timeout_ms;
+	bool single_write; /* ROCm 5 also crashes if the writer is called twice */
 	atomic_bool cancelled;
 };
 

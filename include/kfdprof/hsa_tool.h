@@ -76,6 +76,15 @@ int kfdprof_hsa_rewriter_create(const struct kfdprof_hsa_agent *agent, void *hsa
 void kfdprof_hsa_rewrite(const void *packets, uint64_t count, uint64_t first_index, void *rewriter,
 			 kfdprof_hsa_packet_writer writer);
 
+/**
+ * kfdprof_hsa_rewriter_masked() - say that hsa_amd_queue_cu_set_mask() has set the queue's mask
+ * @rewriter: NULL does nothing
+ *
+ * The arguments are that call's. Tracing needs them to choose a CU that the queue's waves reach.
+ */
+void kfdprof_hsa_rewriter_masked(struct kfdprof_hsa_rewriter *rewriter, uint32_t bit_count,
+				 const uint32_t *words);
+
 /** kfdprof_hsa_rewriter_destroy() - dispatches that have not finished complete as abandoned */
 void kfdprof_hsa_rewriter_destroy(struct kfdprof_hsa_rewriter *rewriter);
 

@@ -6,6 +6,11 @@ $(GLUE_TESTS)/test_turn: $(OBJ)/hsa_glue/turn.o
 $(GLUE_TESTS)/test_descriptor: $(OBJ)/hsa_glue/descriptor.o
 $(GLUE_TESTS)/test_sample_runtime: $(OBJ)/hsa_glue/sample/runtime.o
 
+# ROCm 6 copes with a full queue by itself, so this takes the system's ROCr unless it has ROCm 7.
+ifeq ($(ROCM_LOADER),)
+$(GLUE_TESTS)/live/test_full_queue: private ROCR_LIBS := -lhsa-runtime64
+endif
+
 # These are HSA programs themselves, and borrow the client's code for that.
 HSA_CLIENT_OBJS := $(OBJ)/tests/clients/app.o $(OBJ)/tests/clients/hsa_gpu.o
 $(filter $(GLUE_TESTS)/live/%,$(ALL_TESTS)): $(HSA_CLIENT_OBJS)

@@ -79,7 +79,9 @@ void ***api_table(void)
 
 static void *intercept_call(unsigned int which)
 {
-	return api_table()[3][(rocr_version() < ROCR_OF_ROCM_6_3 ? 37 : 39) + which];
+	bool after_5_2 = dlsym(RTLD_DEFAULT, "hsa_amd_memory_async_copy_on_engine");
+
+	return api_table()[3][(after_5_2 ? 39 : 37) + which];
 }
 
 hsa_queue_t *new_intercept_queue(unsigned int gpu, uint32_t size)
