@@ -34,10 +34,13 @@ struct fk_ioctl {
 
 /* Any member may be NULL. */
 struct fk_part {
-	const struct fk_ioctl *ioctls; /* of /dev/kfd, ended by a row without a name */
+	const struct fk_ioctl *ioctls;	   /* of /dev/kfd, ended by a row without a name */
+	const struct fk_ioctl *drm_ioctls; /* of the render nodes, likewise */
 	/* @gpu is NULL for /dev/kfd, else the render node's. Returns 0 or a negative errno. */
 	int (*mmap)(const struct fk_gpu *gpu, void **address, size_t length, int protection,
 		    int flags, uint64_t offset);
+	/* From munmap() of any memory, so under anyone's locks, and perhaps before any boot. */
+	void (*unmapped)(uint64_t start, uint64_t size);
 	/* In the child of a fork, whose only thread this is and which owns nothing. */
 	void (*forked)(void);
 	/*

@@ -51,8 +51,10 @@ static void index_rows(void)
 	add_rows(kfd_rows, own_ioctls);
 	kfd_rows[KFD_NR_SPM] = &fk_spm_ioctl;
 	kfd_rows[KFD_NR_PC_SAMPLE] = &fk_pc_sample_ioctl;
-	for (size_t i = 0; i < ARRAY_SIZE(fk_parts); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(fk_parts); i++) {
 		add_rows(kfd_rows, fk_parts[i]->ioctls);
+		add_rows(drm_rows, fk_parts[i]->drm_ioctls);
+	}
 	add_rows(drm_rows, fk_drm_ioctls);
 	drm_rows[_IOC_NR(fk_drm_info_ioctl.request)] = &fk_drm_info_ioctl;
 	drm_rows[_IOC_NR(fk_drm_context_ioctl.request)] = &fk_drm_context_ioctl;

@@ -7,10 +7,6 @@
 
 #define LARGE_FILL (1U << 20)
 
-/* Bits of an atomic operation's number. */
-#define ATOMIC_WIDE 0x20
-#define ATOMIC_DISCARDS_RESULT 0x40
-
 enum atomic_operation {
 	ATOMIC_SWAP = 0x07,
 	ATOMIC_COMPARE_SWAP = 0x08,
@@ -89,14 +85,14 @@ static bool replace_word(void *word, unsigned int size, uint64_t old, uint64_t n
 bool fk_queue_atomic(struct fk_queue *queue, unsigned int operation, uint64_t address,
 		     uint64_t operand, uint64_t expected, uint64_t *old)
 {
-	unsigned int size = operation & ATOMIC_WIDE ? 8 : 4;
+	unsigned int size = operation & FK_ATOMIC_WIDE ? 8 : 4;
 	void *word = reach_word(queue, address, size, true);
 	uint64_t new;
 
 	do {
 		if (!word || !fk_queue_load(queue, address, size, old))
 			return false;
-		switch (operation & ~(ATOMIC_WIDE | ATOMIC_DISCARDS_RESULT)) {
+		switch (operation & ~(FK_ATOMIC_WIDE | FK_ATOMIC_DISCARDS_RESULT)) {
 		case ATOMIC_SWAP:
 			new = operand;
 			break;
@@ -119,9 +115,19 @@ bool fk_queue_atomic(struct fk_queue *queue, unsigned int operation, uint64_t ad
 
 bool fk_poll_passes(unsigned int function, uint32_t value, uint32_t reference)
 {
-	return (bool[8]){ true, value<reference, value <= reference, value == reference,
-				      value != reference, value >= reference, value>
-					reference }[function % 8];
+	enum {
+		LESS = 1,
+		EQUAL = 2,
+		GREATER = 4
+	};
+	static const uint8_t accepted[8] = {
+		LESS | EQUAL | GREATER, LESS,	 LESS | EQUAL, EQUAL, LESS | GREATER,
+		GREATER | EQUAL,	GREATER,
+	};
+
+	return accepted[function % 8] & (value < reference    ? LESS
+					 : value == reference ? EQUAL
+							      : GREATER);
 }
 
 bool fk_queue_copy(struct fk_queue *queue, uint64_t to, uint64_t from, uint64_t size)

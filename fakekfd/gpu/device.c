@@ -39,7 +39,22 @@ int fk_device_bind(uint32_t gpu_id, struct fk_device **device)
 	*device = fk_device_by_id(gpu_id);
 	if (!*device)
 		return -EINVAL;
-	return (*device)->has_vm ? 0 : -ESRCH;
+	return (*device)->has_vm ? 0 : -ENODEV;
+}
+
+int fk_device_bind_process(uint32_t gpu_id, struct fk_device **device)
+{
+	int err = fk_device_bind(gpu_id, device);
+
+	return err == -ENODEV ? -ESRCH : err;
+}
+
+bool fk_any_device_maps(uint64_t address, uint64_t size)
+{
+	for (uint32_t i = 0; i < fk_machine()->gpu_count; i++)
+		if (devices[i] && fk_buffer_in(devices[i], address, size))
+			return true;
+	return false;
 }
 
 void fk_devices_forget(void)
@@ -109,7 +124,7 @@ int fk_set_memory_policy(struct fk_call *call)
 
 	if (args->default_policy > 1 || args->alternate_policy > 1)
 		return -EINVAL;
-	return fk_device_bind(args->gpu_id, &device);
+	return fk_device_bind_process(args->gpu_id, &device);
 }
 
 int fk_set_scratch_backing(struct fk_call *call)
@@ -136,7 +151,7 @@ int fk_set_trap_handler(struct fk_call *call)
 {
 	const struct kfd_trap_handler_args *args = call->args;
 	struct fk_device *device;
-	int err = fk_device_bind(args->gpu_id, &device);
+	int err = fk_device_bind_process(args->gpu_id, &device);
 
 	if (!err)
 		device->trap_memory = args->memory_address;

@@ -30,8 +30,14 @@ struct fk_device *fk_device_of(const struct fk_gpu *gpu);
 /* NULL if the process cannot see such a GPU. */
 struct fk_device *fk_device_by_id(uint32_t gpu_id);
 
-/* Returns 0; -EINVAL for an unknown GPU; -ESRCH before ACQUIRE_VM. */
+/* Returns 0; -EINVAL for an unknown GPU; -ENODEV before ACQUIRE_VM. */
 int fk_device_bind(uint32_t gpu_id, struct fk_device **device);
+
+/* The same for the kernel's older calls, which turn that -ENODEV into -ESRCH. */
+int fk_device_bind_process(uint32_t gpu_id, struct fk_device **device);
+
+/* Whether any GPU has an allocation mapped in the range. */
+bool fk_any_device_maps(uint64_t address, uint64_t size);
 
 /* Whether page faults are retried, which puts the whole address space within a GPU's reach. */
 bool fk_xnack_enabled(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <linux/futex.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
@@ -145,8 +146,29 @@ void fk_engine_forget(void)
 	engine.asleep = 0;
 }
 
+struct launch {
+	void *(*run)(void *argument);
+	void *argument;
+	sem_t started;
+};
+
+static void *start_thread(void *shared)
+{
+	struct launch *launch = shared;
+	void *(*run)(void *argument) = launch->run;
+	void *argument = launch->argument;
+
+	sem_post(&launch->started);
+	return run(argument);
+}
+
+/*
+ * Waits until the thread runs. A sanitizer takes locks of its own to start one, and a fork in the
+ * meantime would leave them held in the child.
+ */
 int fk_hardware_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
+	struct launch launch = { .run = run, .argument = argument };
 	sigset_t all, before;
 	int err;
 
@@ -155,7 +177,11 @@ int fk_hardware_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 	sigdelset(&all, SIGSEGV);
 	sigdelset(&all, SIGBUS);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	err = pthread_create(thread, NULL, run, argument);
+	sem_init(&launch.started, 0, 0);
+	err = pthread_create(thread, NULL, start_thread, &launch);
+	while (!err && sem_wait(&launch.started))
+		continue;
+	sem_destroy(&launch.started);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return -err;
 }

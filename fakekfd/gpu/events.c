@@ -15,6 +15,7 @@ struct watch {
 	struct event *event; /* NULL once destroyed */
 	pthread_cond_t *wake;
 	bool fired;
+	bool sleeps; /* it had not fired when the call began */
 };
 
 struct event {
@@ -67,11 +68,12 @@ static void fire(struct event *event)
 {
 	struct watch *watch;
 
-	event->signaled = !event->auto_reset || LIST_EMPTY(&event->watches);
+	event->signaled = true;
 	if (is_signal(event->type))
 		event->detail.age++;
 	LIST_FOREACH(watch, &event->watches, link)
 	{
+		event->signaled &= !(event->auto_reset && watch->sleeps);
 		watch->fired = true;
 		pthread_cond_signal(watch->wake);
 	}
@@ -181,7 +183,7 @@ static int destroy(struct event *event)
 
 static int set(struct event *event)
 {
-	if (!is_signal(event->type))
+	if (event->type != KFD_EVENT_SIGNAL)
 		return -EINVAL;
 	fire(event);
 	return 0;
@@ -189,7 +191,7 @@ static int set(struct event *event)
 
 static int reset(struct event *event)
 {
-	if (!is_signal(event->type))
+	if (event->type != KFD_EVENT_SIGNAL)
 		return -EINVAL;
 	event->signaled = false;
 	return 0;
@@ -258,6 +260,7 @@ static int start_watching(struct wait *wait)
 		*watch = (struct watch){ .event = event, .wake = &wait->wake };
 		watch->fired = event->signaled ||
 			       (uses_age(wait, i) && wait->data[i].detail.age != event->detail.age);
+		watch->sleeps = !watch->fired;
 		event->signaled &= !event->auto_reset;
 		LIST_INSERT_HEAD(&event->watches, watch, link);
 	}
@@ -306,7 +309,8 @@ static bool stop_watching(struct wait *wait)
 		if (!watch->event)
 			continue;
 		if (watch->fired && wait->args->result == KFD_WAIT_COMPLETE &&
-		    (uses_age(wait, i) || !is_signal(watch->event->type))) {
+		    (uses_age(wait, i) || watch->event->type == KFD_EVENT_MEMORY ||
+		     watch->event->type == KFD_EVENT_HW_EXCEPTION)) {
 			wait->data[i].detail = watch->event->detail;
 			changed = true;
 		}

@@ -92,7 +92,8 @@ static struct fk_loaded_kernel *load(struct fk_queue *queue, uint64_t address,
 		.wave_size = descriptor[FK_DESCRIPTOR_PROPERTIES] & PROPERTY_WAVE32 ? 32 : 64,
 	};
 	memcpy(loaded->kernel.descriptor, descriptor, sizeof(loaded->kernel.descriptor));
-	loaded->built_in = fk_built_in_for(&loaded->kernel);
+	loaded->built_in = symbol.name_length ? fk_hip_kernel(&loaded->kernel)
+					      : fk_rocr_kernel(&loaded->kernel);
 	loaded->kernel.built_in = loaded->built_in;
 	loaded->name_address = symbol.name_address;
 	loaded->checked_epoch = device->code_epoch;

@@ -51,8 +51,9 @@ struct fk_symbol {
 bool fk_find_kernel_symbol(struct fk_device *device, uint64_t descriptor, uint64_t entry,
 			   struct fk_symbol *symbol);
 
-/* NULL for an application's kernel. */
-const struct fk_built_in *fk_built_in_for(const struct fk_kernel *kernel);
+/* NULL unless it is that runtime's own. HIP's have names, and ROCr's have none. */
+const struct fk_built_in *fk_hip_kernel(const struct fk_kernel *kernel);
+const struct fk_built_in *fk_rocr_kernel(const struct fk_kernel *kernel);
 
 /* Brings @script up to date for the kernel @name. */
 void fk_script_refresh(struct fk_script *script, const char *name);

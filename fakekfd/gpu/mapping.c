@@ -16,16 +16,21 @@ static int compare_ranges(const void *left, const void *right)
 	return a->address - b->address >= b->size;
 }
 
+struct fk_buffer *fk_buffer_in(struct fk_device *device, uint64_t address, uint64_t size)
+{
+	struct fk_buffer **found = tfind(&(struct fk_buffer){ .address = address, .size = size },
+					 &device->mappings, compare_ranges);
+
+	return found ? *found : NULL;
+}
+
 struct fk_buffer *fk_buffer_at(struct fk_device *device, uint64_t address)
 {
 	struct fk_buffer **recent = &device->recent[address / FK_PAGE_SIZE % FK_RECENT_BUFFERS];
-	struct fk_buffer **found;
 
 	if (likely(*recent && address - (*recent)->address < (*recent)->size))
 		return *recent;
-	found = tfind(&(struct fk_buffer){ .address = address, .size = 1 }, &device->mappings,
-		      compare_ranges);
-	return found ? *recent = *found : NULL;
+	return *recent = fk_buffer_in(device, address, 1);
 }
 
 struct fk_span fk_span_at(struct fk_device *device, uint64_t address, uint64_t wanted)
@@ -42,7 +47,7 @@ struct fk_span fk_span_at(struct fk_device *device, uint64_t address, uint64_t w
 	};
 }
 
-static int map_buffer(struct fk_device *device, struct fk_buffer *buffer)
+int fk_buffer_map(struct fk_device *device, struct fk_buffer *buffer)
 {
 	struct fk_buffer **found;
 
@@ -59,12 +64,10 @@ static int map_buffer(struct fk_device *device, struct fk_buffer *buffer)
 	return 0;
 }
 
-static int unmap_buffer(struct fk_device *device, struct fk_buffer *buffer)
+int fk_buffer_unmap(struct fk_device *device, struct fk_buffer *buffer)
 {
-	if (!buffer->map_count)
-		return -EINVAL;
 	if (fk_buffer_at(device, buffer->address) != buffer)
-		return 0;
+		return -EINVAL;
 	if (buffer->queue_count)
 		return -EBUSY;
 	tdelete(buffer, &device->mappings, compare_ranges);
@@ -106,12 +109,12 @@ static int for_listed_gpus(struct kfd_map_args *args,
 
 int fk_map_memory(struct fk_call *call)
 {
-	return for_listed_gpus(call->args, map_buffer);
+	return for_listed_gpus(call->args, fk_buffer_map);
 }
 
 int fk_unmap_memory(struct fk_call *call)
 {
-	return for_listed_gpus(call->args, unmap_buffer);
+	return for_listed_gpus(call->args, fk_buffer_unmap);
 }
 
 static void keep_buffer(void *buffer unused_arg)

@@ -46,11 +46,6 @@ static int grow_file(uint64_t size, uint64_t *offset)
 	return 0;
 }
 
-static bool has_own_pages(const struct fk_buffer *buffer)
-{
-	return !(buffer->flags & (KFD_MEMORY_USERPTR | KFD_MEMORY_DOORBELL | KFD_MEMORY_MMIO));
-}
-
 char *fk_buffer_host(struct fk_buffer *buffer)
 {
 	if (unlikely(!buffer->host)) {
@@ -66,7 +61,10 @@ char *fk_buffer_host(struct fk_buffer *buffer)
 
 static void drop_buffer(struct fk_buffer *buffer)
 {
-	if (buffer && buffer->host && has_own_pages(buffer))
+	if (!buffer)
+		return;
+	fk_imports_forget(buffer);
+	if (buffer->host && fk_buffer_has_own_pages(buffer))
 		munmap(buffer->host, buffer->size);
 	free(buffer);
 }
@@ -98,16 +96,23 @@ struct fk_buffer *fk_own_event_page(void)
 	return driver_pages(&memory.event_page, KFD_SIGNAL_EVENT_LIMIT * sizeof(uint64_t), 0xff);
 }
 
-static struct fk_buffer *buffer_by_id(uint64_t id)
+struct fk_buffer *fk_buffer_by_id(uint64_t id)
 {
 	return id && id <= memory.count ? memory.buffers[id - 1] : NULL;
 }
 
 struct fk_buffer *fk_buffer_by_handle(uint64_t handle)
 {
-	struct fk_buffer *buffer = buffer_by_id((uint32_t)handle);
+	struct fk_buffer *buffer = fk_buffer_by_id((uint32_t)handle);
 
-	return buffer && buffer->owner->gpu->gpu_id == handle >> 32 ? buffer : NULL;
+	if (!buffer || buffer->freed || buffer->owner->gpu->gpu_id != handle >> 32)
+		return NULL;
+	return buffer;
+}
+
+uint64_t fk_buffer_mmap_offset(const struct fk_buffer *buffer)
+{
+	return (uint64_t)buffer->id << OFFSET_ID_SHIFT;
 }
 
 static int find_free_id(uint64_t *id)
@@ -159,7 +164,7 @@ static int back_buffer(struct fk_buffer *buffer, uint64_t user_pointer)
 		return -EINVAL;
 	if (!fits(buffer))
 		return -ENOMEM;
-	if (has_own_pages(buffer))
+	if (fk_buffer_has_own_pages(buffer))
 		return grow_file(buffer->size, &buffer->file_offset);
 	if (!user_pointer || user_pointer % FK_PAGE_SIZE)
 		return -EINVAL;
@@ -182,6 +187,10 @@ int fk_alloc_memory(struct fk_call *call)
 	err = fk_device_bind(args->gpu_id, &device);
 	if (err)
 		return err;
+	if (args->flags & KFD_MEMORY_MAPPED_TWICE) {
+		fk_warn("allocations that are mapped twice, as gfx8's rings are, are not modelled");
+		return -EINVAL;
+	}
 	if (args->size > BIT(OFFSET_ID_SHIFT) || find_free_id(&id))
 		return -ENOMEM;
 	buffer = malloc(sizeof(*buffer));
@@ -192,6 +201,8 @@ int fk_alloc_memory(struct fk_call *call)
 		.size = ROUND_UP(args->size, FK_PAGE_SIZE),
 		.flags = args->flags,
 		.owner = device,
+		.id = id,
+		.references = 1,
 	};
 	err = back_buffer(buffer, args->mmap_offset);
 	if (err) {
@@ -203,15 +214,29 @@ int fk_alloc_memory(struct fk_call *call)
 	args->handle = (uint64_t)args->gpu_id << 32 | id;
 	args->mmap_offset = args->flags & KFD_MEMORY_MMIO
 				    ? fk_mmap_offset(KFD_MMAP_MMIO, args->gpu_id)
-				    : id << OFFSET_ID_SHIFT;
+				    : fk_buffer_mmap_offset(buffer);
 	return 0;
+}
+
+void fk_buffer_put(struct fk_buffer *buffer)
+{
+	size_t index = buffer->id - 1;
+
+	if (--buffer->references)
+		return;
+	if (fk_buffer_has_own_pages(buffer))
+		fallocate(memory.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+			  (off_t)buffer->file_offset, (off_t)buffer->size);
+	*usage_of(buffer) -= buffer->size;
+	drop_buffer(buffer);
+	memory.buffers[index] = NULL;
+	memory.lowest_free = MIN(memory.lowest_free, index);
 }
 
 int fk_free_memory(struct fk_call *call)
 {
 	const struct kfd_free_args *args = call->args;
 	struct fk_buffer *buffer = fk_buffer_by_handle(args->handle);
-	size_t index = (uint32_t)args->handle - 1;
 
 	if (!buffer)
 		return -EINVAL;
@@ -219,13 +244,8 @@ int fk_free_memory(struct fk_call *call)
 		return -EPERM;
 	if (buffer->map_count)
 		return -EBUSY;
-	if (has_own_pages(buffer))
-		fallocate(memory.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-			  (off_t)buffer->file_offset, (off_t)buffer->size);
-	*usage_of(buffer) -= buffer->size;
-	drop_buffer(buffer);
-	memory.buffers[index] = NULL;
-	memory.lowest_free = MIN(memory.lowest_free, index);
+	buffer->freed = true;
+	fk_buffer_put(buffer);
 	return 0;
 }
 
@@ -260,12 +280,14 @@ int fk_memory_mmap(const struct fk_gpu *gpu, void **address, size_t length, int 
 		   int flags, uint64_t offset)
 {
 	const struct fk_buffer *buffer =
-		gpu ? buffer_by_id(offset >> OFFSET_ID_SHIFT) : kfd_pages_at(offset);
+		gpu ? fk_buffer_by_id(offset >> OFFSET_ID_SHIFT) : kfd_pages_at(offset);
 	void *mapped;
 
 	if (!buffer || offset & low_bits(OFFSET_ID_SHIFT) || length > buffer->size)
 		return -EINVAL;
-	if (!has_own_pages(buffer))
+	if (!gpu && buffer != memory.event_page && length != buffer->size)
+		return -EINVAL;
+	if (!fk_buffer_has_own_pages(buffer))
 		return -EPERM;
 	mapped = mmap(*address, length, protection, flags, memory.file, (off_t)buffer->file_offset);
 	if (mapped == MAP_FAILED)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* How the GPU plugs into the driver. */
+#include <amdgpu_drm.h>
+
 #include "fakekfd/gpu/events.h"
 #include "fakekfd/gpu/queue.h"
 
@@ -8,10 +10,12 @@ static void before_fork(void)
 {
 	fk_engine_lock();
 	fk_events_lock();
+	fk_svm_lock();
 }
 
 static void after_fork(void)
 {
+	fk_svm_unlock();
 	fk_events_unlock();
 	fk_engine_unlock();
 }
@@ -51,7 +55,14 @@ static int under_lock(int (*handle)(struct fk_call *call), struct fk_call *call)
 	X(map_memory, KFD_IOC_MAP_MEMORY)                      \
 	X(unmap_memory, KFD_IOC_UNMAP_MEMORY)                  \
 	X(available_memory, KFD_IOC_AVAILABLE_MEMORY)          \
+	X(export_dmabuf, KFD_IOC_EXPORT_DMABUF)                \
 	X(svm, KFD_IOC_SVM)
+
+#define LOCKED_DRM_CALLS(X)                                 \
+	X(prime_fd_to_handle, DRM_IOCTL_PRIME_FD_TO_HANDLE) \
+	X(gem_mmap, DRM_IOCTL_AMDGPU_GEM_MMAP)              \
+	X(gem_va, DRM_IOCTL_AMDGPU_GEM_VA)                  \
+	X(gem_close, DRM_IOCTL_GEM_CLOSE)
 
 #define DEFINE_LOCKED(name, request)                   \
 	static int locked_##name(struct fk_call *call) \
@@ -59,6 +70,7 @@ static int under_lock(int (*handle)(struct fk_call *call), struct fk_call *call)
 		return under_lock(fk_##name, call);    \
 	}
 LOCKED_CALLS(DEFINE_LOCKED)
+LOCKED_DRM_CALLS(DEFINE_LOCKED)
 
 static int destroy_queue(struct fk_call *call)
 {
@@ -82,6 +94,11 @@ static const struct fk_ioctl ioctls[] = {
 	ROW(wait_events, KFD_IOC_WAIT_EVENTS, .handle = fk_wait_events, .fast = true),
 	LOCKED_CALLS(LOCKED_ROW){ 0 },
 };
+
+#define DRM_ROW(call, number) \
+	{ .name = "drm." #call, .request = (number), .handle = locked_##call },
+
+static const struct fk_ioctl drm_ioctls[] = { LOCKED_DRM_CALLS(DRM_ROW){ 0 } };
 
 static int map(const struct fk_gpu *gpu, void **address, size_t length, int protection, int flags,
 	       uint64_t offset)
@@ -125,7 +142,9 @@ static void gpu_reset(const struct fk_gpu *gpu unused_arg)
 
 const struct fk_part fk_gpu_part = {
 	.ioctls = ioctls,
+	.drm_ioctls = drm_ioctls,
 	.mmap = map,
+	.unmapped = fk_svm_unmapped,
 	.forked = forked,
 	.reset = reset,
 	.gpu_reset = gpu_reset,

@@ -29,7 +29,7 @@ enum opcode {
 /* Sources and destinations of COPY_DATA and WRITE_DATA. */
 enum place {
 	REGISTER = 0,
-	MEMORY_AS_SOURCE = 1,
+	MEMORY_IN_ORDER = 1, /* not as the destination of COPY_DATA */
 	L2 = 2,
 	PERF_COUNTER = 4,
 	IMMEDIATE = 5,
@@ -85,7 +85,7 @@ static bool get(struct packet *packet, unsigned int xcc, enum place source, uint
 			*value |= (uint64_t)fk_register_read(&packet->registers, xcc, operand + 1)
 				  << 32;
 		return true;
-	case MEMORY_AS_SOURCE:
+	case MEMORY_IN_ORDER:
 	case L2:
 		return fk_queue_load(queue_of(packet), operand, wide ? 8 : 4, value);
 	case IMMEDIATE:
@@ -143,6 +143,10 @@ static enum fk_step write_data(struct packet *packet)
 	enum place destination = bit_field(words[1], 11, 8);
 	uint64_t stride = words[1] & BIT(16) ? 0 : is_register(destination) ? 1 : 4;
 
+	if (destination == PERF_COUNTER)
+		return reject(packet, "unknown PM4 data destination %u", destination);
+	if (destination == MEMORY_IN_ORDER)
+		destination = L2;
 	for_each_set_bit(xcc, packet->xccs)
 		for (uint32_t i = 4; i < packet->dwords; i++)
 			if (!put(packet, xcc, destination, fk_qword(&words[2]) + (i - 4) * stride,
@@ -153,11 +157,15 @@ static enum fk_step write_data(struct packet *packet)
 
 static enum fk_step wait_reg_mem(struct packet *packet)
 {
+	enum {
+		PLAIN,
+		PREEMPTABLE = 3
+	};
 	const uint32_t *words = packet->words;
-	unsigned int function = bit_field(words[1], 2, 0);
+	unsigned int function = bit_field(words[1], 2, 0), operation = bit_field(words[1], 7, 6);
 	uint64_t value;
 
-	if (function == 7 || bit_field(words[1], 7, 5))
+	if (function == 7 || words[1] & BIT(5) || (operation != PLAIN && operation != PREEMPTABLE))
 		return reject(packet, "unknown kind of WAIT_REG_MEM, %#x", words[1]);
 	for_each_set_bit(xcc, packet->xccs)
 		if (!get(packet, xcc, words[1] & BIT(4) ? L2 : REGISTER, fk_qword(&words[2]), false,
@@ -172,12 +180,14 @@ static enum fk_step atomic_mem(struct packet *packet)
 	struct fk_queue *queue = queue_of(packet);
 	const uint32_t *words = packet->words;
 	bool until_equal = bit_field(words[1], 11, 8) == 1;
+	uint64_t expected = words[1] & FK_ATOMIC_WIDE ? fk_qword(&words[6]) : words[6];
 
+	if (bit_field(words[1], 11, 9))
+		return reject(packet, "unknown kind of ATOMIC_MEM, %#x", words[1]);
 	for_each_set_bit(xcc, packet->xccs)
 		if (!fk_queue_atomic(queue, bit_field(words[1], 6, 0), fk_qword(&words[2]),
-				     fk_qword(&words[4]), fk_qword(&words[6]),
-				     &queue->atomic_result[xcc]) ||
-		    (until_equal && queue->atomic_result[xcc] != fk_qword(&words[6])))
+				     fk_qword(&words[4]), expected, &queue->atomic_result[xcc]) ||
+		    (until_equal && queue->atomic_result[xcc] != expected))
 			return FK_BLOCKED;
 	return FK_DONE;
 }

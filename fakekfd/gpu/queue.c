@@ -51,7 +51,7 @@ static struct fk_buffer *whole_buffer(struct fk_device *device, uint64_t address
 	struct fk_buffer *buffer = fk_buffer_at(device, address);
 	uint64_t pages = size / FK_PAGE_SIZE;
 
-	if (!buffer || address - buffer->address >= FK_PAGE_SIZE ||
+	if (!buffer || buffer->whole || address - buffer->address >= FK_PAGE_SIZE ||
 	    (pages && pages != buffer->size / FK_PAGE_SIZE))
 		return NULL;
 	return buffer;
@@ -184,7 +184,7 @@ int fk_create_queue(struct fk_call *call)
 		return -EINVAL;
 	if (args->type > KFD_QUEUE_SDMA_BY_ENGINE)
 		return -KERNEL_ENOTSUPP;
-	err = fk_device_bind(args->gpu_id, &device);
+	err = fk_device_bind_process(args->gpu_id, &device);
 	if (err)
 		return err;
 	if (args->type == KFD_QUEUE_SDMA_BY_ENGINE &&
@@ -262,7 +262,7 @@ int fk_alloc_queue_gws(struct fk_call *call)
 		return -ENODEV;
 	if (args->count && queue->device->gws_owner)
 		return -EBUSY;
-	if (!args->count && queue->device->gws_owner != queue)
+	if (!args->count && !queue->device->gws_owner)
 		return -EINVAL;
 	queue->device->gws_owner = args->count ? queue : NULL;
 	args->first = 0;

@@ -6,6 +6,7 @@
 
 #define FK_CU_MASK_BITS 1024
 #define FK_IB_DEPTH 4
+#define FK_LONGEST_BATCH 256 /* of hipStreamBatchMemOp() */
 #define FK_SH_BASE 0x2c00
 #define FK_SH_COUNT 0x400
 #define FK_MAX_CUS (FK_MAX_XCCS * FK_MAX_SES * FK_MAX_SAS * 32)
@@ -67,6 +68,7 @@ struct fk_queue {
 	struct fk_ib ibs[FK_IB_DEPTH];
 	unsigned int ib_depth;
 	uint64_t atomic_result[FK_MAX_XCCS];
+	bool batch_done[FK_LONGEST_BATCH];
 	struct fk_dispatch dispatch;
 	struct fk_body_run *body;
 	bool hardware_done; /* with the dispatch, which waits only for its body */
@@ -125,6 +127,10 @@ struct fk_box {
 };
 bool fk_queue_copy_box(struct fk_queue *queue, struct fk_box to, struct fk_box from,
 		       const uint64_t extent[3]);
+
+/* Bits of an atomic operation's number. */
+#define FK_ATOMIC_WIDE 0x20
+#define FK_ATOMIC_DISCARDS_RESULT 0x40
 
 /* An atomic operation, by the L2 cache's number for it, which PM4 and SDMA both use. */
 bool fk_queue_atomic(struct fk_queue *queue, unsigned int operation, uint64_t address,

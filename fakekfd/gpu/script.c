@@ -4,7 +4,9 @@
 #include <fnmatch.h>
 #include <strings.h>
 
+#include "common/api.h"
 #include "fakekfd/gpu/kernel.h"
+#include "fakekfd/gpu/script.h"
 
 #define DURATIONS_VARIABLE "FAKEKFD_DURATIONS"
 #define LONGEST_DURATION_NS (3600 * NS_PER_S)
@@ -74,29 +76,35 @@ static bool parse_duration(const char *text, uint64_t *ns)
 	return false;
 }
 
-static void read_environment(void)
+int fk_read_durations(struct kfdprof_error *error)
 {
-	auto_free char *text = NULL;
-	char *rest, *item;
+	auto_free char *text = strdup(getenv(DURATIONS_VARIABLE) ?: "");
+	char *rest = text, *item;
 
-	if (environment_read)
-		return;
 	environment_read = true;
-	rest = text = strdup(getenv(DURATIONS_VARIABLE) ?: "");
 	while ((item = strsep(&rest, ";\n"))) {
 		struct fk_script script = { .has_duration = true };
-		char *pattern = strsep(&item, "=");
+		char *pattern = trim(strsep(&item, "="));
 
-		pattern = trim(pattern);
 		if (!pattern[0] && !item)
 			continue;
 		if (!item || !parse_duration(trim(item), &script.duration_ns) ||
 		    add_rule(pattern, script))
-			fk_fatal(
-				DURATIONS_VARIABLE
-				": \"%s=%s\" is not PATTERN=TIME, with a time of up to an hour in ns, us, ms or s",
+			return failure(
+				error, -EINVAL,
+				"the duration \"%s=%s\" is not PATTERN=TIME, with a time of up to "
+				"an hour in ns, us, ms or s",
 				pattern, item ?: "");
 	}
+	return 0;
+}
+
+static void read_environment(void)
+{
+	struct kfdprof_error error;
+
+	if (!environment_read && fk_read_durations(&error))
+		fk_fatal(DURATIONS_VARIABLE ": %s", error.message);
 }
 
 void fk_script_refresh(struct fk_script *script, const char *name)

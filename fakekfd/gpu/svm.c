@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* Shared virtual memory. Nothing migrates: only the attributes are kept, and access obeys them. */
+#include <stdatomic.h>
+
 #include "fakekfd/gpu/memory.h"
 
 #define DEFAULT_GRANULARITY 9
 #define MAX_GRANULARITY 0x3f
+#define MAX_RANGES 65536
 
 /* The attributes from @start up to the next range's start. Together they cover all addresses. */
 struct range {
 	uint64_t start;
 	struct settings {
+		uint32_t known; /* whether anything has been set */
 		uint32_t preferred, prefetch, flags, granularity;
 		uint8_t access[FK_MAX_GPUS]; /* an attribute type; 0 until one is set */
 	} settings;
@@ -21,8 +25,21 @@ static const struct settings defaults = {
 	.granularity = DEFAULT_GRANULARITY,
 };
 
+/* munmap() takes this, under anyone's locks. So nothing is called, or allocated, while it is held.
+ */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct range *ranges;
-static size_t range_count, range_capacity;
+static atomic_size_t range_count;
+
+void fk_svm_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void fk_svm_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
 
 static uint64_t end_of(const struct range *range)
 {
@@ -116,19 +133,25 @@ static void set_attribute(struct settings *settings, const struct kfd_svm_attrib
 	}
 }
 
-/* The answer is what holds for all of the ranges from @range up to @end. */
+/* The answer is what holds for all of the known ranges from @range up to @end. */
 static void get_attribute(const struct range *range, uint64_t end,
 			  struct kfd_svm_attribute *attribute)
 {
 	const struct fk_gpu *gpu =
 		attribute->type == KFD_SVM_ACCESS ? fk_gpu_by_id(attribute->value) : NULL;
-	uint32_t access = gpu ? access_of(&range->settings, gpu) : 0;
-	struct settings all = range->settings;
-	uint32_t any_flags = all.flags;
+	uint32_t access, any_flags;
+	struct settings all;
 
+	while (!range->settings.known && end_of(range) < end)
+		range++;
+	all = range->settings;
+	any_flags = all.flags;
+	access = gpu ? access_of(&all, gpu) : 0;
 	while (end_of(range) < end) {
 		const struct settings *next = &(++range)->settings;
 
+		if (!next->known)
+			continue;
 		if (next->preferred != all.preferred)
 			all.preferred = KFD_SVM_NO_LOCATION;
 		if (next->prefetch != all.prefetch)
@@ -151,11 +174,42 @@ static void get_attribute(const struct range *range, uint64_t end,
 		}[attribute->type];
 }
 
+static bool can_split_twice(void)
+{
+	return range_count + 2 <= MAX_RANGES;
+}
+
+static int get_or_set(const struct kfd_svm_args *args, struct kfd_svm_attribute *attributes)
+{
+	uint64_t end = args->start + args->size;
+
+	if (!range_count) {
+		ranges[0] = (struct range){ .settings = defaults };
+		range_count = 1;
+	}
+	if (args->op == KFD_SVM_GET) {
+		for (uint32_t i = 0; i < args->attribute_count; i++)
+			get_attribute(range_at(args->start), end, &attributes[i]);
+		return 0;
+	}
+	if (!can_split_twice())
+		return -ENOMEM;
+	split_at(end);
+	for (struct range *range = split_at(args->start); range->start < end; range++) {
+		range->settings.known = true;
+		for (uint32_t i = 0; i < args->attribute_count; i++)
+			set_attribute(&range->settings, &attributes[i]);
+	}
+	merge_equal_ranges();
+	return 0;
+}
+
 int fk_svm(struct fk_call *call)
 {
 	struct kfd_svm_args *args = call->args;
 	struct kfd_svm_attribute *attributes = (struct kfd_svm_attribute *)(args + 1);
 	uint64_t end = args->start + args->size;
+	int err;
 
 	if (!args->start || !args->size || (args->start | args->size) % FK_PAGE_SIZE ||
 	    args->op > KFD_SVM_GET ||
@@ -164,27 +218,40 @@ int fk_svm(struct fk_call *call)
 	for (uint32_t i = 0; i < args->attribute_count; i++)
 		if (!is_valid(&attributes[i], args->op))
 			return -EINVAL;
+	if (end < args->start)
+		return -EOVERFLOW;
 	if (!fk_host_range_exists(args->start, args->size))
 		return -EFAULT;
-	if (array_reserve(ranges, range_capacity, range_count + 3))
+	if (fk_any_device_maps(args->start, args->size))
+		return -EADDRINUSE;
+	ranges = ranges ?: calloc(MAX_RANGES, sizeof(*ranges));
+	if (!ranges)
 		return -ENOMEM;
-	if (!range_count)
-		ranges[range_count++] = (struct range){ .settings = defaults };
-
-	if (args->op == KFD_SVM_GET) {
-		for (uint32_t i = 0; i < args->attribute_count; i++)
-			get_attribute(range_at(args->start), end, &attributes[i]);
-		return 0;
-	}
-	split_at(end);
-	for (struct range *range = split_at(args->start); range->start < end; range++)
-		for (uint32_t i = 0; i < args->attribute_count; i++)
-			set_attribute(&range->settings, &attributes[i]);
-	merge_equal_ranges();
-	return 0;
+	fk_svm_lock();
+	err = get_or_set(args, attributes);
+	fk_svm_unlock();
+	return err;
 }
 
-/* The kernel drops a range when it is unmapped. The fake cannot see that, so it looks each time. */
+void fk_svm_unmapped(uint64_t start, uint64_t size)
+{
+	uint64_t end = start + ROUND_UP(size, FK_PAGE_SIZE);
+	struct range *range;
+
+	if (!range_count || start % FK_PAGE_SIZE || end <= start)
+		return;
+	fk_svm_lock();
+	range = range_at(start);
+	if (range && (range->settings.known || end_of(range) < end) && can_split_twice()) {
+		split_at(end);
+		for (range = split_at(start); range->start < end; range++)
+			range->settings = defaults;
+		merge_equal_ranges();
+	}
+	fk_svm_unlock();
+}
+
+/* The fake does not hear of what free() and mprotect() take away, so it looks each time. */
 static bool is_still_there(uint64_t address, uint64_t size)
 {
 	char byte;
@@ -198,6 +265,7 @@ struct fk_span fk_svm_span_at(const struct fk_device *device, uint64_t address, 
 {
 	struct fk_span span = { .host = (char *)address, .writable = true };
 
+	fk_svm_lock();
 	while (span.size < wanted) {
 		const struct range *range = range_at(address + span.size);
 		const struct settings *settings = range ? &range->settings : &defaults;
@@ -207,12 +275,15 @@ struct fk_span fk_svm_span_at(const struct fk_device *device, uint64_t address, 
 		span.writable &= !(settings->flags & KFD_SVM_FLAG_READ_ONLY);
 		span.size = range ? MIN(end_of(range) - address, wanted) : wanted;
 	}
+	fk_svm_unlock();
 	return is_still_there(address, span.size) ? span : (struct fk_span){ 0 };
 }
 
 void fk_svm_forget(void)
 {
+	fk_svm_lock();
+	range_count = 0;
+	fk_svm_unlock();
 	free(ranges);
 	ranges = NULL;
-	range_count = range_capacity = 0;
 }

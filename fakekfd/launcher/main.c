@@ -4,6 +4,7 @@
 #include <err.h>
 #include <sys/wait.h>
 
+#include "fakekfd/gpu/script.h"
 #include "fakekfd/launcher/launcher.h"
 
 #define LIBRARY "libfakekfd.so.0"
@@ -167,6 +168,8 @@ int main(int argc, char **argv)
 	argp_err_exit_status = EXIT_USAGE;
 	if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, NULL) || !command)
 		return EXIT_USAGE;
+	if (fk_read_durations(&error))
+		errx(EXIT_USAGE, "%s", error.message);
 	find_library(library);
 	if (check_reachable(command[0], &error))
 		errx(EXIT_FAILURE, "%s", error.message);

@@ -60,6 +60,13 @@ mmap(void *address, size_t length, int protection, int flags, int fd, off_t offs
 }
 ALSO_NAMED(mmap, mmap64);
 
+/* The parts hear first, since afterwards the addresses may be another thread's. */
+fk_export int munmap(void *address, size_t length)
+{
+	fk_tell_parts(unmapped, (uintptr_t)address, length);
+	return REAL(munmap)(address, length);
+}
+
 /* As in sysfs, reading from the start shows the present value. @position is -1 for the file's. */
 static int before_read(int fd, off_t position)
 {

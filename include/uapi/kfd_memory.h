@@ -14,6 +14,7 @@
 #define KFD_MEMORY_MMIO (1U << 4)
 #define KFD_MEMORY_UNCACHED (1U << 25)
 #define KFD_MEMORY_COHERENT (1U << 26)
+#define KFD_MEMORY_MAPPED_TWICE (1U << 27)
 #define KFD_MEMORY_PUBLIC (1U << 29)
 #define KFD_MEMORY_EXECUTABLE (1U << 30)
 #define KFD_MEMORY_WRITABLE (1U << 31)
@@ -178,6 +179,16 @@ UAPI_OFFSET(kfd_available_args, bytes, 0);
 UAPI_OFFSET(kfd_available_args, gpu_id, 8);
 UAPI_OFFSET(kfd_available_args, pad, 12);
 
+struct kfd_export_dmabuf_args {
+	uint64_t handle;
+	uint32_t flags; /* O_CLOEXEC */
+	uint32_t fd;	/* out */
+};
+UAPI_SIZE(kfd_export_dmabuf_args, 16);
+UAPI_OFFSET(kfd_export_dmabuf_args, handle, 0);
+UAPI_OFFSET(kfd_export_dmabuf_args, flags, 8);
+UAPI_OFFSET(kfd_export_dmabuf_args, fd, 12);
+
 struct kfd_svm_attribute {
 	uint32_t type;
 	uint32_t value;
@@ -216,3 +227,4 @@ UAPI_OFFSET(kfd_xnack_args, enabled, 0);
 #define KFD_IOC_SVM _IOWR(KFD_IOC_TYPE, 0x20, struct kfd_svm_args)
 #define KFD_IOC_SET_XNACK_MODE _IOWR(KFD_IOC_TYPE, 0x21, struct kfd_xnack_args)
 #define KFD_IOC_AVAILABLE_MEMORY _IOWR(KFD_IOC_TYPE, 0x23, struct kfd_available_args)
+#define KFD_IOC_EXPORT_DMABUF _IOWR(KFD_IOC_TYPE, 0x24, struct kfd_export_dmabuf_args)

@@ -12,6 +12,7 @@ enum hip_direction {
 };
 
 #define HIP_WAIT_EQUAL 1
+#define HIP_ATTACH_GLOBAL 1
 
 const char *hipGetErrorString(int error);
 int hipGetDeviceCount(int *count);
@@ -19,6 +20,9 @@ int hipSetDevice(int device);
 int hipDeviceSynchronize(void);
 int hipMalloc(void **memory, size_t size);
 int hipFree(void *memory);
+int hipMallocAsync(void **memory, size_t size, void *stream);
+int hipFreeAsync(void *memory, void *stream);
+int hipMallocManaged(void **memory, size_t size, unsigned int flags);
 int hipHostMalloc(void **memory, size_t size, unsigned int flags);
 int hipHostFree(void *memory);
 int hipMemcpy(void *to, const void *from, size_t size, enum hip_direction direction);

@@ -75,6 +75,21 @@ static void stream_operations(void *stream)
 	check(hipHostFree(words));
 }
 
+static void pooled_and_managed_memory(void *stream)
+{
+	void *pooled, *managed;
+
+	check(hipMallocAsync(&pooled, 4, stream));
+	check(hipMallocManaged(&managed, 4, HIP_ATTACH_GLOBAL));
+	check(hipStreamSynchronize(stream));
+	check(hipMemset(pooled, 'x', 4));
+	check(hipMemcpy(managed, pooled, 4, HIP_ON_DEVICE));
+	check(hipDeviceSynchronize());
+	app_compare("a copy from a pool to managed memory", managed, "xxxx", 4);
+	check(hipFreeAsync(pooled, stream));
+	check(hipFree(managed));
+}
+
 static void check_copies(void *stream)
 {
 	auto_free unsigned char *sent = app_alloc(ROOM);
@@ -93,6 +108,7 @@ static void check_copies(void *stream)
 	rectangles(&at, 100, 4);
 	rectangles(&at, 33, 1);
 	stream_operations(stream);
+	pooled_and_managed_memory(stream);
 	check(hipFree(at.first));
 	check(hipFree(at.second));
 }

@@ -70,10 +70,16 @@ FIXTURES       += $(KERNELS)
 # ROCr 5.2 loads nothing newer than version 4, and knows only the older GPUs.
 code_object_version = $(if $(filter gfx90a gfx1030,$(1)),4,5)
 
+compile_kernels = $(call say,CL,$@) $(KERNEL_CC) -target amdgcn-amd-amdhsa -mcpu=$(1) -nogpulib \
+	-cl-no-stdinc -mcode-object-version=$(call code_object_version,$(1)) -O2 -g -Wall \
+	-mllvm -amdgpu-internalize-symbols -o $@ $<
+
 $(BUILD)/tests/kernels/%.hsaco: tests/kernels/kernels.cl
-	$(call say,CL,$@) $(KERNEL_CC) -target amdgcn-amd-amdhsa -mcpu=$* -nogpulib -cl-no-stdinc \
-		-mcode-object-version=$(call code_object_version,$*) -O2 -g -Wall \
-		-mllvm -amdgpu-internalize-symbols -o $@ $<
+	$(call compile_kernels,$*)
+
+FIXTURES += $(BUILD)/tests/kernels/hip_names.hsaco
+$(BUILD)/tests/kernels/hip_names.hsaco: tests/kernels/hip_names.cl
+	$(call compile_kernels,gfx942)
 
 # Ordinary ROCm programs that know nothing of this project. A profiler's APP in tests and the demo.
 CLIENT_OBJ := $(OBJ)/tests/clients

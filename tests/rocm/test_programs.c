@@ -133,8 +133,8 @@ TEST(durations_come_from_the_environment)
 	assert_contains(output_on("mi210", text_of("env FAKEKFD_DURATIONS='*=1us;reduce=3ms' %s -T",
 						   hsa_app())),
 			"last dispatch: 3000 us");
-	outcome = run_shell("FAKEKFD_DURATIONS=saxpy=3 fakekfd --machine mi210 -- %s", hsa_app());
-	assert_int_not_equal(outcome.status, 0);
+	outcome = run_shell("FAKEKFD_DURATIONS=saxpy=3 fakekfd -- true");
+	assert_exit(outcome, 2);
 	assert_contains(outcome.err, "\"saxpy=3\" is not PATTERN=TIME");
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tests/support/machine.h"
 
+#include <signal.h>
 #include <sys/wait.h>
 
 static struct kfdprof *booted;
@@ -50,8 +51,12 @@ int exit_status_of(int (*body)(void *context), void *context)
 	pid_t child = fork();
 	int status;
 
-	if (!child)
+	if (!child) {
+		/* Or a failed assertion would take the child on to the parent's next test. */
+		setenv("CMOCKA_TEST_ABORT", "1", true);
+		signal(SIGSEGV, SIG_DFL);
 		_exit(body(context));
+	}
 	assert_int_equal(waitpid(child, &status, 0), child);
 	assert_true(WIFEXITED(status));
 	return WEXITSTATUS(status);

@@ -278,6 +278,29 @@ TEST(bad_dispatches_are_queue_errors)
 	assert_int_equal(raw_activity(queue).dispatches, 0);
 }
 
+TEST(a_batch_of_hip_does_each_operation_once_and_side_by_side)
+{
+	struct raw_queue *queue = fresh_queue("mi300x");
+	uint64_t *words = raw_alloc(queue, PAGE), *arguments = &words[4], *items = &words[8];
+	const uint64_t batch[][6] = {
+		{ 4, (uintptr_t)&words[0], BIT(40), 1 },  /* wait until equal */
+		{ 2, (uintptr_t)&words[1], BIT(40) + 7 }, /* write 32 bits */
+	};
+
+	memcpy(items, batch, sizeof(batch));
+	arguments[0] = (uintptr_t)items;
+	arguments[1] = ARRAY_SIZE(batch);
+	raw_load_kernels(queue, build_path("tests/kernels/hip_names.hsaco"));
+	raw_dispatch(queue, .kernel = raw_kernel(queue, "__amd_rocclr_batchMemOp"),
+		     .arguments = arguments);
+	while (!__sync_bool_compare_and_swap(&words[1], 7, 8))
+		usleep(100);
+	assert_blocked(queue);
+	__atomic_store_n(&words[0], BIT(40), __ATOMIC_RELEASE);
+	raw_finish(queue);
+	assert_int_equal(words[1], 8);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -292,6 +315,7 @@ int main(void)
 		cmocka_unit_test(code_loaded_over_other_code_gets_its_own_name),
 		cmocka_unit_test(damaged_code_objects_never_crash_the_fake),
 		cmocka_unit_test(bad_dispatches_are_queue_errors),
+		cmocka_unit_test(a_batch_of_hip_does_each_operation_once_and_side_by_side),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, close_fresh_queue);

@@ -51,6 +51,7 @@ TEST(events_reset_by_themselves_or_by_hand)
 	assert_int_equal(on_event(KFD_IOC_RESET_EVENT, manual), 0);
 	assert_false(is_set(manual));
 	assert_int_equal(on_event(KFD_IOC_SET_EVENT, create(KFD_EVENT_MEMORY, true)), EINVAL);
+	assert_int_equal(on_event(KFD_IOC_SET_EVENT, create(KFD_EVENT_DEBUG, true)), EINVAL);
 	assert_int_equal(on_event(KFD_IOC_DESTROY_EVENT, manual), 0);
 	assert_int_equal(on_event(KFD_IOC_SET_EVENT, manual), EINVAL);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <amdgpu_drm.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 
@@ -51,7 +52,10 @@ TEST(a_gpu_has_one_vm)
 	assert_int_equal(acquire(queue, again, 0), EBUSY);
 	assert_int_equal(acquire(queue, queue->kfd, 1), EINVAL);
 	assert_int_equal(acquire(queue, again, 1), EINVAL);
-	assert_int_equal(kfd_call(queue, KFD_IOC_ALLOC_MEMORY, &alloc), ESRCH);
+	assert_int_equal(kfd_call(queue, KFD_IOC_ALLOC_MEMORY, &alloc), ENODEV);
+	assert_int_equal(kfd_call(queue, KFD_IOC_SET_MEMORY_POLICY,
+				  &(struct kfd_memory_policy_args){ .gpu_id = alloc.gpu_id }),
+			 ESRCH);
 	assert_int_equal(acquire(queue, second, 1), 0);
 	assert_int_equal(kfd_call(queue, KFD_IOC_ALLOC_MEMORY, &alloc), 0);
 }
@@ -135,9 +139,62 @@ TEST(one_gpu_cannot_reach_what_only_another_has_mapped)
 	struct raw_queue *other = raw_queue_open(1);
 	char *theirs = raw_alloc(other, PAGE);
 
+	assert_int_equal(change_mapping(queue, KFD_IOC_UNMAP_MEMORY, raw_handle(other, theirs)),
+			 EINVAL);
 	raw_send_words(queue, WORDS(COPY(theirs, theirs + 8, 4)));
 	assert_queue_error(queue, "not mapped on this GPU");
 	raw_queue_close(other);
+}
+
+static int render_call(const struct raw_queue *queue, unsigned long request, void *args)
+{
+	return ioctl(queue->render, request, args) ? errno : 0;
+}
+
+static int map_second_page(const struct raw_queue *queue, uint32_t operation, uint32_t handle)
+{
+	return render_call(queue, DRM_IOCTL_AMDGPU_GEM_VA,
+			   &(struct drm_amdgpu_gem_va){ .handle = handle,
+							.operation = operation,
+							.flags = AMDGPU_VM_PAGE_READABLE,
+							.va_address = UNMAPPED,
+							.offset_in_bo = PAGE,
+							.map_size = PAGE });
+}
+
+TEST(an_imported_dma_buf_maps_in_part_and_outlives_its_allocation)
+{
+	struct raw_queue *queue = fresh_queue_of("mi210", NULL, KFD_QUEUE_SDMA);
+	char *ours = strcpy(raw_alloc(queue, PAGE), "shared");
+	uint64_t handle =
+		map_new(queue, SOMEWHERE, 2 * PAGE, KFD_MEMORY_VRAM | KFD_MEMORY_WRITABLE, NULL)
+			.handle;
+	struct kfd_export_dmabuf_args export = { .handle = handle };
+	struct drm_prime_handle import = { 0 };
+
+	assert_int_equal(kfd_call(queue, 0xc0104b24, &export), 0);
+	import.fd = (int)export.fd;
+	assert_int_equal(lseek(import.fd, 0, SEEK_END), 2 * PAGE);
+	assert_int_equal(render_call(queue, DRM_IOCTL_PRIME_FD_TO_HANDLE, &import), 0);
+	close(import.fd);
+	assert_int_equal(map_second_page(queue, AMDGPU_VA_OP_UNMAP, import.handle), ENOENT);
+	assert_int_equal(map_second_page(queue, AMDGPU_VA_OP_MAP, import.handle), 0);
+	assert_int_equal(map_second_page(queue, AMDGPU_VA_OP_MAP, import.handle), EINVAL);
+	raw_send_words(queue, WORDS(COPY(SOMEWHERE + PAGE, ours, 7)));
+	raw_finish(queue);
+
+	assert_int_equal(change_mapping(queue, KFD_IOC_UNMAP_MEMORY, handle), 0);
+	assert_int_equal(kfd_call(queue, KFD_IOC_FREE_MEMORY, &handle), 0);
+	assert_int_equal(kfd_call(queue, KFD_IOC_FREE_MEMORY, &handle), EINVAL);
+	assert_string_equal(fakekfd_gpu_memory(queue->gpu_id, UNMAPPED, PAGE), "shared");
+	raw_send_words(queue, WORDS(COPY(UNMAPPED, ours, 1)));
+	assert_queue_error(queue, "read-only");
+
+	assert_int_equal(render_call(queue, DRM_IOCTL_GEM_CLOSE,
+				     &(struct drm_gem_close){ .handle = import.handle }),
+			 0);
+	assert_null(fakekfd_gpu_memory(queue->gpu_id, UNMAPPED, 1));
+	assert_int_equal(map_second_page(queue, AMDGPU_VA_OP_MAP, import.handle), ENOENT);
 }
 
 /* Sets or gets one attribute. */
@@ -176,7 +233,10 @@ TEST(shared_ranges_keep_their_attributes)
 	assert_int_equal(svm_set(queue, pages + PAGE, 2, KFD_SVM_SET_FLAGS, 0x20), 0);
 	assert_int_equal(svm_set(queue, pages, 1, KFD_SVM_ACCESS, 1), EINVAL);
 	assert_int_equal(svm_get(queue, pages, 3, KFD_SVM_ACCESS).type, KFD_SVM_ACCESS);
+	assert_int_equal(svm_get(queue, pages, 4, KFD_SVM_ACCESS).type, KFD_SVM_ACCESS);
+	assert_int_equal(svm_set(queue, pages + 3 * PAGE, 1, KFD_SVM_SET_FLAGS, 0), 0);
 	assert_int_equal(svm_get(queue, pages, 4, KFD_SVM_ACCESS).type, KFD_SVM_NO_ACCESS);
+	assert_int_equal(svm_set(queue, queue->ring, 1, KFD_SVM_SET_FLAGS, 0), EADDRINUSE);
 	assert_int_equal(svm_get(queue, pages + PAGE, 1, KFD_SVM_PREFERRED_LOCATION).value, 0);
 	assert_int_equal(svm_get(queue, pages, 2, KFD_SVM_PREFERRED_LOCATION).value, UINT32_MAX);
 	assert_int_equal(svm_get(queue, pages + PAGE, 2, KFD_SVM_SET_FLAGS).value, 0x23);
@@ -192,6 +252,22 @@ TEST(shared_ranges_keep_their_attributes)
 	munmap(pages, 4 * PAGE);
 	assert_null(fakekfd_gpu_memory(queue->gpu_id, (uintptr_t)pages + PAGE, 1));
 	assert_int_equal(svm_set(queue, pages, 1, KFD_SVM_SET_FLAGS, 0), EFAULT);
+}
+
+TEST(munmap_takes_the_attributes_away)
+{
+	struct raw_queue *queue = fresh_queue("mi300x");
+	char *pages = host_pages(3), *middle = pages + PAGE;
+
+	assert_int_equal(svm_set(queue, pages, 3, KFD_SVM_ACCESS, queue->gpu_id), 0);
+	munmap(middle, 1);
+	assert_ptr_equal(
+		mmap(middle, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
+		middle);
+	for (int i = 0; i < 3; i++)
+		assert_int_equal(svm_get(queue, pages + i * PAGE, 1, KFD_SVM_ACCESS).type,
+				 i == 1 ? KFD_SVM_NO_ACCESS : KFD_SVM_ACCESS);
+	munmap(pages, 3 * PAGE);
 }
 
 TEST(xnack_changes_only_without_queues_and_where_it_exists)
@@ -222,7 +298,9 @@ int main(void)
 		cmocka_unit_test(mappings_do_not_overlap_or_leave_a_queue),
 		cmocka_unit_test(copies_cross_adjoining_allocations_of_any_kind),
 		cmocka_unit_test(one_gpu_cannot_reach_what_only_another_has_mapped),
+		cmocka_unit_test(an_imported_dma_buf_maps_in_part_and_outlives_its_allocation),
 		cmocka_unit_test(shared_ranges_keep_their_attributes),
+		cmocka_unit_test(munmap_takes_the_attributes_away),
 		cmocka_unit_test(xnack_changes_only_without_queues_and_where_it_exists),
 	};
 

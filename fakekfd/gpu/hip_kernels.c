@@ -1,87 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The kernels by which ROCr and HIP copy and fill, done from their arguments. */
+/* The kernels by which HIP 6.3 to 7.2 copies, fills and waits, done from their arguments. */
 #include "fakekfd/gpu/kernel.h"
 
 #define HIP_PREFIX "__amd_rocclr_"
-#define PROPERTY_TAKES_ARGUMENTS BIT(3)
-#define ROCR_ENTRY_OFFSET 256
-
-/* ROCr's pass a start and an end for each of several phases, which adjoin. */
-
-static enum fk_step rocr_copy_aligned(struct fk_queue *queue, const void *arguments)
-{
-	const uint64_t *bounds = arguments;
-
-	return fk_done_if(fk_queue_copy(queue, bounds[1], bounds[0], bounds[8] - bounds[0]));
-}
-
-static enum fk_step rocr_copy_misaligned(struct fk_queue *queue, const void *arguments)
-{
-	const uint64_t *bounds = arguments;
-
-	return fk_done_if(fk_queue_copy(queue, bounds[1], bounds[0], bounds[4] - bounds[0]));
-}
-
-/*
- * ROCr 6.3 clears the two halves of a new PC sample buffer with a count of bytes where dwords are
- * due. The header just before them gives the slip away, and the neighbours are spared.
- */
-static bool overruns_sample_buffer(const struct fk_queue *queue, uint64_t start, uint64_t size)
-{
-	enum {
-		HEADER_BYTES = 64,
-		RECORD_BYTES = 64,
-		RECORDS = 2,
-		WATERMARK = 5
-	};
-	const uint32_t *header =
-		fk_gpu_memory(queue->device->gpu, start - HEADER_BYTES, HEADER_BYTES);
-
-	return header && size == UINT64_C(4) * 2 * RECORD_BYTES * header[RECORDS] &&
-	       header[WATERMARK] == UINT64_C(4) * header[RECORDS] / 5;
-}
-
-static enum fk_step rocr_fill(struct fk_queue *queue, const void *arguments)
-{
-	const uint64_t *bounds = arguments;
-	uint64_t size = bounds[2] - bounds[0];
-	uint32_t value = bounds[3];
-
-	if (!value && overruns_sample_buffer(queue, bounds[0] & ~UINT64_C(3), size))
-		size /= 4;
-	return fk_done_if(fk_queue_fill(queue, bounds[0], size, &value, sizeof(value)));
-}
-
-/* They have no names. What tells them apart is how many scalar loads they begin with. */
-static const struct fk_built_in rocr_kernels[] = {
-	[0] = { "a kernel of ROCr's", 0, NULL },
-	[2] = { "fill", 32, rocr_fill },
-	[4] = { "misaligned copy", 52, rocr_copy_misaligned },
-	[6] = { "aligned copy", 84, rocr_copy_aligned },
-};
-
-static const struct fk_built_in *rocr_kernel(const struct fk_kernel *kernel)
-{
-	enum {
-		SCALAR_LOAD_GFX9 = 0x30,
-		SCALAR_LOAD_GFX10 = 0x3d
-	};
-	const uint32_t *descriptor = kernel->descriptor, *code = kernel->code;
-	size_t loads = 0;
-
-	/* No compiler's kernel takes arguments while declaring none. */
-	if (kernel->descriptor_address % FK_PAGE_SIZE || descriptor[FK_DESCRIPTOR_ARGUMENT_BYTES] ||
-	    descriptor[FK_DESCRIPTOR_ENTRY_OFFSET] != ROCR_ENTRY_OFFSET ||
-	    !(descriptor[FK_DESCRIPTOR_PROPERTIES] & PROPERTY_TAKES_ARGUMENTS))
-		return NULL;
-	while (loads < kernel->code_size / 8 && (code[2 * loads] >> 26 == SCALAR_LOAD_GFX9 ||
-						 code[2 * loads] >> 26 == SCALAR_LOAD_GFX10))
-		loads++;
-	return &rocr_kernels[loads < ARRAY_SIZE(rocr_kernels) && rocr_kernels[loads].run ? loads
-											 : 0];
-}
-
-/* HIP's, as of ROCm 6.3 to 7.2. */
 
 struct hip_copy {
 	uint64_t from, to, size;
@@ -231,6 +152,59 @@ static enum fk_step hip_stream_wait(struct fk_queue *queue, const void *argument
 	}
 }
 
+struct hip_batch {
+	uint64_t items;
+	uint32_t count;
+};
+
+struct hip_batch_item {
+	enum {
+		WAIT_32 = 1,
+		WRITE_32 = 2,
+		WAIT_64 = 4,
+		WRITE_64 = 5
+	} kind;
+	uint64_t address, value;
+	uint32_t condition;
+	uint64_t unused[2];
+};
+
+static enum fk_step run_batch_item(struct fk_queue *queue, const struct hip_batch_item *item)
+{
+	struct hip_stream_operation operation = {
+		.narrow_address = item->kind < WAIT_64 ? item->address : 0,
+		.wide_address = item->address,
+		.value = item->value,
+		.condition = item->condition,
+		.mask = UINT64_MAX,
+	};
+
+	if (item->kind == WAIT_32 || item->kind == WAIT_64)
+		return hip_stream_wait(queue, &operation);
+	if (item->kind == WRITE_32 || item->kind == WRITE_64)
+		return hip_stream_write(queue, &operation);
+	return FK_DONE;
+}
+
+/* Each item has a workgroup of its own, so none waits for another, and each is done only once. */
+static enum fk_step hip_batch(struct fk_queue *queue, const void *arguments)
+{
+	const struct hip_batch *batch = arguments;
+	const struct hip_batch_item *items =
+		fk_queue_readable(queue, batch->items, batch->count * sizeof(*items));
+	bool *done = queue->batch_done;
+
+	if (batch->count > FK_LONGEST_BATCH)
+		return fk_queue_error(queue, KFD_EXCEPTION_CODE,
+				      "a batch of %u operations is too long", batch->count);
+	for (uint32_t i = 0; i < batch->count && !queue->halted; i++)
+		done[i] = done[i] || run_batch_item(queue, &items[i]) == FK_DONE;
+	if (memchr(done, false, batch->count))
+		return FK_BLOCKED;
+	memset(done, false, batch->count);
+	return FK_DONE;
+}
+
 /* These prepare what only shaders use. */
 static enum fk_step hip_nothing(struct fk_queue *queue unused_arg, const void *arguments unused_arg)
 {
@@ -246,20 +220,19 @@ static const struct fk_built_in hip_kernels[] = {
 	{ "fillBufferAligned2D", sizeof(struct hip_fill_2d), hip_fill_2d },
 	{ "streamOpsWrite", 24, hip_stream_write },
 	{ "streamOpsWait", sizeof(struct hip_stream_operation), hip_stream_wait },
+	{ "batchMemOp", 12, hip_batch },
 	{ "initHeap", 0, hip_nothing },
 	{ "gwsInit", 0, hip_nothing },
 };
 
-const struct fk_built_in *fk_built_in_for(const struct fk_kernel *kernel)
+const struct fk_built_in *fk_hip_kernel(const struct fk_kernel *kernel)
 {
-	static const struct fk_built_in other_hip_kernel = { "a kernel of HIP's", 0, NULL };
+	static const struct fk_built_in other = { "a kernel of HIP's", 0, NULL };
 
-	if (!kernel->name[0])
-		return rocr_kernel(kernel);
 	if (strncmp(kernel->name, HIP_PREFIX, strlen(HIP_PREFIX)) != 0)
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(hip_kernels); i++)
 		if (!strcmp(kernel->name + strlen(HIP_PREFIX), hip_kernels[i].name))
 			return &hip_kernels[i];
-	return &other_hip_kernel;
+	return &other;
 }
