@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "hsa_glue/sample/buffer.h"
 
-#include <semaphore.h>
 #include <stdatomic.h>
 
 #include "hsa_glue/lock.h"
@@ -21,7 +20,9 @@ struct kh_buffer {
 	bool overdue;
 
 	pthread_t thread;
-	sem_t asked, answered;
+	pthread_mutex_t lock; /* for the two flags */
+	pthread_cond_t changed;
+	bool asked, answered;
 	atomic_bool closing;
 	atomic_bool half_released; /* of its owner and its thread, the second frees it */
 
@@ -43,6 +44,27 @@ static int stuck(struct kfdprof_error *error)
 		       "ROCr is stuck waiting for a sample buffer: a GPU may have hung");
 }
 
+static void set_flag(struct kh_buffer *buffer, bool *flag)
+{
+	hold_lock(&buffer->lock);
+	*flag = true;
+	pthread_cond_broadcast(&buffer->changed);
+}
+
+/* Waits up to @ns for @flag, and clears it. Returns whether it was set. */
+static bool take_flag(struct kh_buffer *buffer, bool *flag, uint64_t ns)
+{
+	uint64_t deadline = monotonic_ns() + ns;
+	bool was_set;
+
+	hold_lock(&buffer->lock);
+	while (!*flag && monotonic_ns() < deadline)
+		kh_wait_until(&buffer->changed, &buffer->lock, deadline);
+	was_set = *flag;
+	*flag = false;
+	return was_set;
+}
+
 static void take_records(void *data, size_t size, size_t lost, kh_pcs_copy *copy, void *rocr_data)
 {
 	struct kh_buffer *buffer = data;
@@ -52,7 +74,9 @@ static void take_records(void *data, size_t size, size_t lost, kh_pcs_copy *copy
 	records->lost += lost;
 	if (!count)
 		return;
-	if (array_reserve(records->list, records->capacity, records->count + count) ||
+	/* Room for a whole backlog costs nothing until it is used, and saves moving it. */
+	if (array_reserve(records->list, records->capacity,
+			  MAX(records->count + count, (size_t)2 * MAX_BACKLOG)) ||
 	    copy(rocr_data, size, records->list + records->count))
 		records->lost += count;
 	else
@@ -76,22 +100,14 @@ static void answer(struct kh_buffer *buffer)
 		buffer->answer = buffer->backlog;
 		buffer->backlog = spare;
 	}
-	sem_post(&buffer->answered);
-}
-
-static bool take_within(sem_t *semaphore, uint64_t ns)
-{
-	uint64_t end = monotonic_ns() + ns;
-	const struct timespec when = { end / NS_PER_S, end % NS_PER_S };
-
-	return !TEMP_FAILURE_RETRY(sem_clockwait(semaphore, CLOCK_MONOTONIC, &when));
+	set_flag(buffer, &buffer->answered);
 }
 
 static void free_buffer(struct kh_buffer *buffer)
 {
 	overdue_buffers -= buffer->overdue;
-	sem_destroy(&buffer->asked);
-	sem_destroy(&buffer->answered);
+	pthread_cond_destroy(&buffer->changed);
+	pthread_mutex_destroy(&buffer->lock);
 	free(buffer->backlog.list);
 	free(buffer->answer.list);
 	free(buffer);
@@ -103,7 +119,7 @@ static void *serve(void *data)
 
 	pthread_setname_np(pthread_self(), "kfdprof-flush");
 	for (;;) {
-		bool asked = take_within(&buffer->asked, buffer->pause_ns);
+		bool asked = take_flag(buffer, &buffer->asked, buffer->pause_ns);
 
 		if (buffer->closing)
 			break;
@@ -122,14 +138,15 @@ static void *serve(void *data)
 	if (atomic_exchange(&buffer->half_released, true))
 		free_buffer(buffer);
 	else
-		sem_post(&buffer->answered);
+		set_flag(buffer, &buffer->answered);
 	return NULL;
 }
 
 static bool await_answer(struct kh_buffer *buffer)
 {
 	for (int slice = 0; slice < WAIT_SLICES && !overdue_buffers; slice++)
-		if (take_within(&buffer->answered, buffer->timeout_ms * NS_PER_MS / WAIT_SLICES))
+		if (take_flag(buffer, &buffer->answered,
+			      buffer->timeout_ms * NS_PER_MS / WAIT_SLICES))
 			return true;
 	overdue_buffers += !buffer->overdue;
 	buffer->overdue = true;
@@ -197,8 +214,8 @@ int kh_buffer_create(const struct kh_pcs_calls *calls, const struct kfdprof_hsa_
 	buffer->pause_ns = pause_for(opts->buffer_size, kfdprof_gpu_info(agent->gpu)->cu_count,
 				     kh_tick_ns(sampler, opts->method));
 	buffer->timeout_ms = opts->flush_timeout_ms;
-	sem_init(&buffer->asked, 0, 0);
-	sem_init(&buffer->answered, 0, 0);
+	pthread_mutex_init(&buffer->lock, NULL);
+	pthread_cond_init(&buffer->changed, NULL);
 	err = adopt_sampler(buffer, agent, sampler, opts, error) ?: start_serving(buffer, error);
 	if (err)
 		free_buffer(buffer);
@@ -212,7 +229,7 @@ int kh_buffer_flush(struct kh_buffer *buffer, struct kh_records *records,
 {
 	if (buffer->overdue)
 		return stuck(error);
-	sem_post(&buffer->asked);
+	set_flag(buffer, &buffer->asked);
 	if (!await_answer(buffer))
 		return stuck(error);
 	if (buffer->status)
@@ -229,7 +246,7 @@ void kh_buffer_destroy(struct kh_buffer *buffer)
 		return;
 	thread = buffer->thread;
 	buffer->closing = true;
-	sem_post(&buffer->asked);
+	set_flag(buffer, &buffer->asked);
 	await_answer(buffer);
 	if (atomic_exchange(&buffer->half_released, true)) {
 		pthread_join(thread, NULL);

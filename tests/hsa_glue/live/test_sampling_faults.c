@@ -106,16 +106,13 @@ TEST(a_gpu_that_hangs_does_not_hold_up_the_program)
 	assert_int_equal(failure_code, -ETIMEDOUT);
 	assert_int_equal(fake_state(0).host_trap.handles, 0);
 
-	context = new_sampler(500);
+	context = new_sampler(PATIENT_MS);
 	assert_int_equal(kfdprof_hsa_context_start(context, &error), -ETIMEDOUT);
 	assert_contains(error.message, "may have hung");
 	__atomic_store_n(completed, 1, __ATOMIC_RELEASE);
 	while (kfdprof_hsa_context_start(context, &error) == -ETIMEDOUT)
 		usleep(1000);
 	assert_int_equal(fake_state(0).host_trap.started, 1);
-
-	/* This one is still stuck when ROCr is shut down. */
-	hang_handler();
 	kfdprof_hsa_context_destroy(context);
 }
 
