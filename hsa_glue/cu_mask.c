@@ -19,17 +19,25 @@ static uint32_t most_cus(const struct kfdprof_hsa *hsa)
 	return most;
 }
 
+struct kfdprof_queue_mask kh_allowed_cus(const struct kfdprof_hsa_agent *agent)
+{
+	const struct kfdprof_hsa *hsa = kh_agent(agent)->hsa;
+	const char *text = getenv("HSA_CU_MASK");
+	struct kfdprof_queue_mask mask;
+
+	memset(&mask, 0xff, sizeof(mask));
+	if (text)
+		kfdprof_hsa_cu_mask_parse(text, agent->index, kfdprof_hsa_agent_count(hsa),
+					  most_cus(hsa), &mask, NULL);
+	return mask;
+}
+
 void kh_cu_mask_init(struct kfdprof_hsa_rewriter *rewriter)
 {
-	const struct kh_agent *agent = rewriter->agent;
-	const char *text = getenv("HSA_CU_MASK"), *skip = getenv("HSA_CU_MASK_SKIP_INIT");
+	const char *skip = getenv("HSA_CU_MASK_SKIP_INIT");
 
 	memset(&rewriter->cu_mask, 0xff, sizeof(rewriter->cu_mask));
-	rewriter->allowed_cus = rewriter->cu_mask;
-	if (text)
-		kfdprof_hsa_cu_mask_parse(text, agent->public.index,
-					  kfdprof_hsa_agent_count(agent->hsa), most_cus(agent->hsa),
-					  &rewriter->allowed_cus, NULL);
+	rewriter->allowed_cus = kh_allowed_cus(&rewriter->agent->public);
 	if (!skip || strcmp(skip, "1") != 0)
 		rewriter->cu_mask = rewriter->allowed_cus;
 }

@@ -88,6 +88,9 @@ void *kh_context_data(const struct kfdprof_hsa_context *context, const struct kh
 bool kh_context_has_agent(const struct kfdprof_hsa_context *context,
 			  const struct kfdprof_hsa_agent *agent);
 
+/* What HSA_CU_MASK leaves to the queues of @agent. */
+struct kfdprof_queue_mask kh_allowed_cus(const struct kfdprof_hsa_agent *agent);
+
 /* The CU mask of the job's queue now, HSA_CU_MASK included. For begin() and admitted(). */
 int kh_job_queue_mask(const struct kh_job *job, struct kfdprof_queue_mask *mask,
 		      struct kfdprof_error *error);

@@ -25,7 +25,6 @@ struct traced_agent {
 };
 
 struct tracing {
-	struct kfdprof_hsa *hsa;
 	struct kfdprof_hsa_trace_opts opts;
 	struct kfdprof_trace_opts trace_opts;
 	struct kfdprof_claim_opts claim_opts;
@@ -39,23 +38,6 @@ static void give_up(const struct tracing *tracing, struct traced_agent *state,
 	if (!state->failed && tracing->opts.failed)
 		tracing->opts.failed(tracing->opts.user, state->agent, error);
 	state->failed = true;
-}
-
-/* The mask that ROCr gives every queue of @agent. */
-static struct kfdprof_queue_mask environment_mask(const struct tracing *tracing,
-						  const struct kfdprof_hsa_agent *agent)
-{
-	struct kfdprof_queue_mask mask;
-	uint32_t most_cus = 0;
-
-	for (size_t i = 0; i < tracing->agent_count; i++) {
-		const struct kfdprof_gpu *gpu = kfdprof_hsa_agent_at(tracing->hsa, i)->gpu;
-
-		most_cus = MAX(most_cus, gpu ? kfdprof_gpu_info(gpu)->cu_count : 0);
-	}
-	kfdprof_hsa_cu_mask_parse(getenv("HSA_CU_MASK") ?: "", agent->index, tracing->agent_count,
-				  most_cus, &mask, NULL);
-	return mask;
 }
 
 static int open_tracer(const struct tracing *tracing, struct traced_agent *state,
@@ -73,8 +55,8 @@ static int open_tracer(const struct tracing *tracing, struct traced_agent *state
 	err = state->queue ? 0 : kfdprof_hsa_queue_open(agent, &state->queue, error);
 	if (err)
 		return err;
-	mask = environment_mask(tracing, agent);
-	opts.queue_mask = &mask;
+	mask = kh_allowed_cus(agent);
+	opts.queue_mask = tracing->opts.whole_device ? &mask : NULL;
 	return kfdprof_tracer_create(agent->gpu, state->queue, &opts, &state->tracer, error);
 }
 
@@ -372,7 +354,6 @@ int kfdprof_hsa_trace_create(struct kfdprof_hsa *hsa,
 
 	if (!tracing)
 		return no_memory(error);
-	tracing->hsa = hsa;
 	tracing->agent_count = agent_count;
 	for (size_t i = 0; i < agent_count; i++)
 		pthread_mutex_init(&tracing->agents[i].lock, NULL);

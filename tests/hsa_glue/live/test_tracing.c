@@ -230,6 +230,24 @@ TEST(a_device_s_target_is_inside_hsa_cu_mask)
 	assert_int_equal(heard[1].params.se_mask, BIT(5));
 }
 
+TEST(a_dispatch_s_target_follows_its_queue_s_mask)
+{
+	struct kfdprof_hsa_context *context = started(new_tracing(DISPATCHES, 1, 0));
+	hsa_queue_t *queue = new_queue(0);
+
+	for (uint32_t se = 3; se <= 5; se++) {
+		forget(NULL);
+		check(hsa_amd_queue_cu_set_mask(queue, 32, (uint32_t[]){ BIT(16 + se) }));
+		launch(queue, 0, SAXPY, NO_SIGNAL);
+		drain(queue);
+		flush(context);
+		assert_int_equal(heard[0].params.se_mask, BIT(se));
+		assert_true(heard[0].insts > 0);
+	}
+	check(hsa_queue_destroy(queue));
+	kfdprof_hsa_context_destroy(context);
+}
+
 static void on_counted(void *waves, const struct kfdprof_hsa_dispatch *dispatch unused_arg,
 		       const struct kfdprof_reading *reading)
 {
@@ -293,6 +311,7 @@ int main(void)
 		tracing_test(tracing_contexts_conflict_only_on_a_shared_agent),
 		tracing_test(a_device_trace_leaves_a_traced_dispatch_in_flight_alone),
 		tracing_test(a_device_s_target_is_inside_hsa_cu_mask),
+		tracing_test(a_dispatch_s_target_follows_its_queue_s_mask),
 		tracing_test(counters_and_a_trace_share_a_gpu),
 		tracing_test(a_refused_device_does_not_stop_the_other_and_is_tried_again),
 	};

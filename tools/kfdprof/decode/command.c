@@ -6,6 +6,7 @@
 #include "tools/kfdprof/decode/tables.h"
 #include "tools/kfdprof/decode/viewer.h"
 #include "tools/shared/options.h"
+#include "tools/shared/output.h"
 
 struct request {
 	struct inputs inputs;
@@ -125,6 +126,16 @@ static bool select_traces(struct request *request)
 		      : request->se == UNNUMBERED     ? "dispatch"
 						      : "shader engine and dispatch");
 	return inputs->traces.count;
+}
+
+static bool make_viewer_folder(const struct request *request)
+{
+	struct kfdprof_error error;
+
+	if (!request->viewer || !output_make_folders(request->viewer, &error))
+		return true;
+	warnx("%s", error.message);
+	return false;
 }
 
 static char *viewer_folder(const struct request *request, const struct trace_file *file)
@@ -265,7 +276,7 @@ int command_decode(int argc, char **argv)
 	int status = EXIT_FAILURE;
 
 	argp_parse(&parser, argc, argv, 0, NULL, &request);
-	if (!request.unreadable && select_traces(&request))
+	if (!request.unreadable && select_traces(&request) && make_viewer_folder(&request))
 		status = decode(&request);
 	inputs_free(&request.inputs);
 	return status;
