@@ -33,7 +33,8 @@ TEST(memory_does_not_follow_the_number_of_samples)
 
 	need_rocr(ROCR_OF_ROCM_6_3);
 	few = sample(4 * PER_DISPATCH);
-	assert_in_range(sample(many), few, few + 12 * 1024);
+	/* A short run does not fill the two backlogs of 4 MiB. */
+	assert_in_range(sample(many), few, few + 16 * 1024);
 }
 
 int main(void)
