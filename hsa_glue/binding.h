@@ -24,7 +24,8 @@ struct kh_agent {
 	void *code_by_address; /* a tsearch() tree of struct kh_code */
 
 	hsa_queue_t *_Atomic cooperative_queue; /* see hooks.c */
-	atomic_uint dispatch_tracers;		/* contexts that may yet write trace registers */
+	unsigned int cooperative_users;
+	atomic_uint dispatch_tracers; /* contexts that may yet write trace registers */
 
 	/* For KFDPROF_HSA_COUNT_WAVES; made on first use, under the binding's lock. */
 	struct kfdprof_queue *memory;

@@ -15,6 +15,7 @@ static struct kfdprof_hsa *_Atomic hooked;
 static const struct kh_api_table *hooked_table;
 static void *replaced[KH_ENTRIES];
 static bool tool_below; /* another tool had hsa_queue_create before us */
+static pthread_mutex_t cooperative_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool creating_private_queue;
 
 #define next(entry, like) ((__typeof__(like) *)replaced[entry])
@@ -67,23 +68,46 @@ static hsa_status_t intercept_create(hsa_agent_t handle, uint32_t size, hsa_queu
 
 /*
  * All who ask for a cooperative queue share one, but ROCr would delete it with the first intercept
- * queue around it. So an agent gets one intercept queue for it, which is never destroyed.
+ * queue around it. So they share one intercept queue too, which is never destroyed.
  */
 static hsa_status_t share_cooperative_queue(struct kh_agent *agent, uint32_t size,
 					    hsa_queue_t **queue)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 
-	hold_lock(&lock);
+	hold_lock(&cooperative_lock);
 	if (agent->cooperative_queue)
 		*queue = agent->cooperative_queue;
 	else
 		status = intercept_create((hsa_agent_t){ agent->public.handle }, size,
 					  HSA_QUEUE_TYPE_COOPERATIVE, NULL, NULL, 0, 0, queue);
-	if (!status)
-		agent->cooperative_queue = *queue;
-	return status;
+	if (status)
+		return status;
+	agent->cooperative_queue = *queue;
+	agent->cooperative_users++;
+	return HSA_STATUS_SUCCESS;
+}
+
+/*
+ * The queue underneath must go with its last user, or ROCr 7 crashes in hsa_shut_down(). Asking for
+ * it again gives a handle through which to drop both references, unless another tool wraps that.
+ */
+static void leave_cooperative_queue(struct kfdprof_hsa_rewriter *rewriter)
+{
+	struct kh_agent *agent = rewriter->agent;
+	hsa_queue_t *inner;
+
+	hold_lock(&cooperative_lock);
+	if (--agent->cooperative_users || tool_below ||
+	    next(KH_QUEUE_CREATE, hsa_queue_create)(
+		    (hsa_agent_t){ agent->public.handle }, agent->cooperative_queue->size,
+		    HSA_QUEUE_TYPE_COOPERATIVE, NULL, NULL, 0, 0, &inner))
+		return;
+	kh_rewriter_forget_queue(rewriter);
+	next(KH_QUEUE_DESTROY, hsa_queue_destroy)(inner);
+	next(KH_QUEUE_DESTROY, hsa_queue_destroy)(inner);
+	kfdprof_hsa_rewriter_destroy(rewriter);
+	agent->cooperative_queue = NULL;
 }
 
 static hsa_status_t queue_create(hsa_agent_t handle, uint32_t size, hsa_queue_type32_t type,
@@ -125,8 +149,10 @@ static hsa_status_t queue_destroy(hsa_queue_t *queue)
 	struct kfdprof_hsa_rewriter *rewriter = hsa ? kh_rewriter_find(hsa, queue) : NULL;
 	hsa_status_t status;
 
-	if (rewriter && queue == rewriter->agent->cooperative_queue)
+	if (rewriter && queue == rewriter->agent->cooperative_queue) {
+		leave_cooperative_queue(rewriter);
 		return HSA_STATUS_SUCCESS;
+	}
 	if (rewriter)
 		kh_rewriter_forget_queue(rewriter);
 	status = next(KH_QUEUE_DESTROY, hsa_queue_destroy)(queue);

@@ -4,6 +4,7 @@
  * also runs the application's handlers, which may wait for the very kernel that we are holding.
  */
 #include <hsa/amd_hsa_signal.h>
+#include <sys/prctl.h>
 
 #include "hsa_glue/code.h"
 #include "hsa_glue/context.h"
@@ -13,8 +14,10 @@
 #define GATE_OPEN 0
 #define GATE_SHUT (-1)
 
-#define SLICE_MS 50 /* between looks at `closing` */
-#define YIELDS 64
+#define SLICE_MS 50	 /* between looks at `closing` */
+#define SHORT_SLICE_MS 5 /* between looks at a kernel; ROCr spins through the last millisecond */
+#define NAPS 8
+#define NAP_NS 10000
 #define FIRST_POLL_NS 50000
 #define LAST_POLL_NS (2 * NS_PER_MS)
 #define DELIVERY_TIMEOUT_NS (10 * NS_PER_S) /* for the callbacks of one finished kernel */
@@ -29,10 +32,12 @@ static bool kernel_done(const struct kh_flight *flight)
 /* These waits last as long as the application's own work does, or until the queue goes. */
 static bool await_check_in(struct kfdprof_hsa_rewriter *rewriter, hsa_signal_value_t value)
 {
-	/* ROCr spins for 200 us before it sleeps, which starves a process that has one CPU. */
-	for (int i = 0; i < YIELDS && rocr.hsa_signal_load_scacquire(rewriter->progress) > value;
-	     i++)
-		sched_yield();
+	/*
+	 * ROCr spins for 200 us before it sleeps, which starves a process that is short of CPUs. A
+	 * yield would cost a whole time slice whenever the application spins too.
+	 */
+	for (int i = 0; i < NAPS && rocr.hsa_signal_load_scacquire(rewriter->progress) > value; i++)
+		nanosleep(&(struct timespec){ .tv_nsec = NAP_NS }, NULL);
 	while (!rewriter->closing)
 		if (kh_signal_wait(rewriter->progress, value, SLICE_MS))
 			return true;
@@ -61,7 +66,7 @@ static bool poll_kernel(struct kh_flight *flight)
 		if (rewriter->closing)
 			return kernel_done(flight);
 		if (check_in_due)
-			kh_signal_wait(rewriter->progress, progress - 1, SLICE_MS);
+			kh_signal_wait(rewriter->progress, progress - 1, SHORT_SLICE_MS);
 	}
 }
 
@@ -174,6 +179,7 @@ static void *work(void *rewriter)
 
 	kh_inside_rewriter = true;
 	pthread_setname_np(pthread_self(), "kfdprof-queue");
+	prctl(PR_SET_TIMERSLACK, 1000UL);
 	while ((flight = next_flight(rewriter, flight)))
 		follow(flight);
 	return NULL;

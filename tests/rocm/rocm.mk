@@ -29,7 +29,7 @@ HIP_LIBS  := $(ROCM_LDFLAGS) $(ROCM_LIBDIR)/$(HIP_LIBRARY)
 ROCMINFO  := $(or $(if $(ROCM),$(firstword $(wildcard $(ROCM)/bin/rocminfo $(ROCM)/usr/bin/rocminfo))),\
 	$(shell command -v rocminfo))
 ROCR_FILE := $(realpath $(if $(ROCM),$(ROCM_LIBDIR)/libhsa-runtime64.so.1,\
-	$(shell $(CC) -print-file-name=libhsa-runtime64.so.1)))
+	$(shell $(CC) -print-file-name=libhsa-runtime64.so.1 2>/dev/null)))
 TEST_ENV  += TEST_ROCM='$(ROCM)' TEST_ROCR='$(ROCR_FILE)' TEST_HIP='$(HIP_LIBRARY)' \
 	TEST_ROCM_RUN='$(ROCM_RUN)' TEST_ROCMINFO='$(ROCMINFO)'
 

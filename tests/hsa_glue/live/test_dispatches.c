@@ -232,11 +232,12 @@ const char *__lsan_default_suppressions(void)
 	       "leak:hsa_amd_queue_intercept_register\n";
 }
 
-TEST(the_cooperative_queue_is_watched_and_outlives_one_of_its_users)
+TEST(the_cooperative_queue_is_watched_until_its_last_user_goes)
 {
 	struct log log = { 0 };
 	struct kfdprof_hsa_context *context = started(new_context(1, LOG_TO(log)));
 	hsa_queue_t *queues[2];
+	uint32_t count;
 
 	for (size_t i = 0; i < ARRAY_SIZE(queues); i++)
 		check(hsa_queue_create(gpus[0].agent, 64, HSA_QUEUE_TYPE_COOPERATIVE, NULL, NULL, 0,
@@ -245,7 +246,9 @@ TEST(the_cooperative_queue_is_watched_and_outlives_one_of_its_users)
 	launch(queues[1], 0, EMPTY, NO_SIGNAL);
 	flush(context);
 	assert_int_equal(log.count, 1);
+	count = fake_state(0).queues;
 	check(hsa_queue_destroy(queues[1]));
+	assert_int_equal(fake_state(0).queues, count - 1);
 	kfdprof_hsa_context_destroy(context);
 }
 
@@ -399,7 +402,7 @@ int main(void)
 		cmocka_unit_test(a_full_hardware_queue_is_survived_with_no_context_too),
 		cmocka_unit_test(a_whole_ring_may_come_with_one_doorbell),
 		cmocka_unit_test(a_destroyed_queue_abandons_its_dispatches_and_frees_the_agent),
-		cmocka_unit_test(the_cooperative_queue_is_watched_and_outlives_one_of_its_users),
+		cmocka_unit_test(the_cooperative_queue_is_watched_until_its_last_user_goes),
 		cmocka_unit_test(code_objects_are_reported_as_they_come_and_go),
 		cmocka_unit_test(a_warm_queue_takes_no_more_memory),
 		cmocka_unit_test(a_forked_child_is_refused_and_disturbs_nothing),

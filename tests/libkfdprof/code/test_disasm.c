@@ -136,7 +136,7 @@ TEST(without_a_library_the_class_and_words_are_shown)
 /* ROCm 6.3's comgr, and the LLVM 19 under it, know gfx942 and abort on gfx950. */
 TEST(an_older_comgr_or_llvm_is_used_where_it_knows_the_target)
 {
-	const char *rocm = required_env("TEST_ROCM");
+	const char *rocm = getenv("TEST_ROCM") ?: "";
 	glob_t found;
 
 	if (rocr_version() > ROCR_OF_ROCM_6_3)
