@@ -2,6 +2,7 @@
 #include "hsa_glue/rocr.h"
 
 #include <dlfcn.h>
+#include <hsa/amd_hsa_signal.h>
 #include <link.h>
 
 #include <kfdprof/hsa_text.h>
@@ -11,6 +12,9 @@
 
 /* Unloading would lose the render nodes that the kernel has tied this process's GPU memory to. */
 #define OPEN_FLAGS (RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE)
+
+#define FIRST_PAUSE_NS 20000
+#define LAST_PAUSE_NS NS_PER_MS
 
 struct kh_rocr rocr;
 
@@ -131,8 +135,24 @@ uint64_t kh_ticks_to_ns(uint64_t ticks)
 	return (unsigned __int128)ticks * NS_PER_S / rocr.ticks_per_second;
 }
 
+static bool poll_signal(hsa_signal_t signal, hsa_signal_value_t value, uint32_t timeout_ms)
+{
+	uint64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
+
+	for (uint64_t pause = FIRST_PAUSE_NS; rocr.hsa_signal_load_scacquire(signal) > value;
+	     pause = MIN(2 * pause, LAST_PAUSE_NS)) {
+		if (monotonic_ns() >= deadline)
+			return false;
+		nanosleep(&(struct timespec){ .tv_nsec = (long)pause }, NULL);
+	}
+	return true;
+}
+
 bool kh_signal_wait(hsa_signal_t signal, hsa_signal_value_t value, uint32_t timeout_ms)
 {
+	/* ROCr would spin: the process has used up its events, or has switched interrupts off. */
+	if (!((const amd_signal_t *)signal.handle)->event_mailbox_ptr)
+		return poll_signal(signal, value, timeout_ms);
 	return rocr.hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, value + 1,
 					      rocr.ticks_per_second / 1000 * timeout_ms,
 					      HSA_WAIT_STATE_BLOCKED) <= value;

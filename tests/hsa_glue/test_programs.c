@@ -6,15 +6,6 @@
 #define example() build_path("examples/hsa_dispatches.so")
 #define other_tool() build_path("tests/hsa_glue/tools/other_tool.so")
 
-static unsigned int occurrences(const char *text, const char *part)
-{
-	unsigned int count = 0;
-
-	for (; (text = strstr(text, part)); text++)
-		count++;
-	return count;
-}
-
 static struct outcome run_with(const char *tools, const char *environment, const char *program,
 			       const char *options)
 {
@@ -56,6 +47,16 @@ TEST(a_program_that_outruns_the_gpu_loses_nothing)
 
 		assert_int_equal(occurrences(got.err, "work-items"), 5000);
 	}
+}
+
+TEST(signals_without_events_are_polled)
+{
+	struct outcome got;
+
+	boot(.machine = "mi210");
+	got = run_with(example(), "HSA_ENABLE_INTERRUPT=0 FAKEKFD_DURATIONS='*=2ms'", hsa_app(),
+		       "-n 5");
+	assert_int_equal(occurrences(got.err, "work-items"), 5);
 }
 
 TEST(it_chains_with_another_tool_in_either_order)
@@ -123,6 +124,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_dispatch_is_seen_and_the_program_s_own_timing_is_kept),
 		cmocka_unit_test(a_program_that_outruns_the_gpu_loses_nothing),
+		cmocka_unit_test(signals_without_events_are_polled),
 		cmocka_unit_test(it_chains_with_another_tool_in_either_order),
 		cmocka_unit_test(a_program_runs_on_if_its_rocr_is_unknown),
 		cmocka_unit_test(forking_or_exiting_with_work_in_flight_is_as_without_a_tool),

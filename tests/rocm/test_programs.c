@@ -26,20 +26,11 @@ static const struct machine *next_known(const struct machine *machine)
 	return machine < machines + ARRAY_SIZE(machines) ? machine : NULL;
 }
 
-static unsigned int occurrences(const char *text, const char *part)
-{
-	unsigned int count = 0;
-
-	for (; (text = strstr(text, part)); text++)
-		count++;
-	return count;
-}
-
 /* Gives the output of a command that must succeed, without a word from the fake. */
 static const char *output_on(const char *machine, const char *command)
 {
 	struct outcome outcome =
-		run_shell("timeout 250 fakekfd --machine %s -- %s", machine, command);
+		run_shell("timeout -k 5 250 fakekfd --machine %s -- %s", machine, command);
 
 	assert_exit(outcome, 0);
 	if (strstr(outcome.err, "fakekfd:"))

@@ -15,10 +15,11 @@ static const char *const beyond_the_fake[] = {
 	"*.GroupMemoryAllocationTest",
 	"*.Memory_Atomic_*",
 	"*.SvmMemory_Basic_Test",
-	/* IPC and dma-buf. */
+	"*.VirtMemory_Access_Test",
+	/* IPC, and dma-buf through KFD or between processes. */
 	"*.IPC",
 	"*.MemoryAllocateContiguousTest",
-	"*.VirtMemory_*",
+	"*.VirtMemory_Interprocess_Test",
 	/* Switched off by AMD. */
 	"*.DISABLED_*",
 	NULL,

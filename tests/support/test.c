@@ -148,3 +148,12 @@ struct outcome run_shell(const char *format, ...)
 		.err = read_whole_file(text_of("%s/err", dir), NULL),
 	};
 }
+
+unsigned int occurrences(const char *text, const char *part)
+{
+	unsigned int count = 0;
+
+	for (; (text = strstr(text, part)); text++)
+		count++;
+	return count;
+}

@@ -87,3 +87,5 @@ static inline uint64_t random_below(uint64_t *seed, uint64_t limit)
 {
 	return random_next(seed) % limit;
 }
+
+unsigned int occurrences(const char *text, const char *part);

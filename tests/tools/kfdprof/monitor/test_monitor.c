@@ -61,15 +61,6 @@ static bool file_has(const char *path, const char *text)
 	return !access(path, F_OK) && strstr(read_whole_file(path, NULL), text);
 }
 
-static size_t occurrences(const char *text, const char *part)
-{
-	size_t count = 0;
-
-	for (; (text = strstr(text, part)); text++)
-		count++;
-	return count;
-}
-
 /* The value of the first series that starts so and ends so, or -1. */
 static double metric(const char *start, const char *end)
 {
