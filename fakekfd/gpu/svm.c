@@ -55,11 +55,11 @@ static int compare_with_range(const void *address, const void *element)
 		       : *(const uint64_t *)address >= end_of(range);
 }
 
+/* There must be ranges. The last of them holds the very last address too. */
 static struct range *range_at(uint64_t address)
 {
-	return range_count
-		       ? bsearch(&address, ranges, range_count, sizeof(*ranges), compare_with_range)
-		       : NULL;
+	return bsearch(&address, ranges, range_count, sizeof(*ranges), compare_with_range)
+		       ?: &ranges[range_count - 1];
 }
 
 /* There must be room for one more range. */
@@ -224,7 +224,8 @@ int fk_svm(struct fk_call *call)
 		return -EFAULT;
 	if (fk_any_device_maps(args->start, args->size))
 		return -EADDRINUSE;
-	ranges = ranges ?: calloc(MAX_RANGES, sizeof(*ranges));
+	if (!ranges)
+		ranges = calloc(MAX_RANGES, sizeof(*ranges));
 	if (!ranges)
 		return -ENOMEM;
 	fk_svm_lock();
@@ -241,7 +242,7 @@ void fk_svm_unmapped(uint64_t start, uint64_t size)
 	if (!range_count || start % FK_PAGE_SIZE || end <= start)
 		return;
 	fk_svm_lock();
-	range = range_at(start);
+	range = range_count ? range_at(start) : NULL;
 	if (range && (range->settings.known || end_of(range) < end) && can_split_twice()) {
 		split_at(end);
 		for (range = split_at(start); range->start < end; range++)
@@ -265,9 +266,10 @@ struct fk_span fk_svm_span_at(const struct fk_device *device, uint64_t address, 
 {
 	struct fk_span span = { .host = (char *)address, .writable = true };
 
+	wanted = MIN(wanted, UINT64_MAX - address);
 	fk_svm_lock();
 	while (span.size < wanted) {
-		const struct range *range = range_at(address + span.size);
+		const struct range *range = range_count ? range_at(address + span.size) : NULL;
 		const struct settings *settings = range ? &range->settings : &defaults;
 
 		if (access_of(settings, device->gpu) == KFD_SVM_NO_ACCESS)

@@ -60,8 +60,11 @@ int live_tear_down(void **state unused_arg)
 
 hsa_queue_t *new_queue(unsigned int gpu)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	hsa_queue_t *queue;
 
+	/* ROCr adds to its list of an agent's queues without a lock. */
+	hold_lock(&lock);
 	check(hsa_queue_create(gpus[gpu].agent, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0,
 			       &queue));
 	return queue;
