@@ -5,6 +5,7 @@
 
 #include <kfdprof/fakekfd.h>
 
+#include "hsa_glue/lock.h"
 #include "tests/support/rocm.h"
 
 struct kfdprof_hsa *hsa;
