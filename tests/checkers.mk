@@ -21,10 +21,11 @@ check-valgrind: all $$(FIXTURES) $(call only,$(VALGRIND_TESTS))
 comma     := ,
 sanitized = $(MAKE) --no-print-directory BUILD=$(BUILD)/$(1) SANITIZE=$(2) CFLAGS='-O1 -g'
 
+# HIP's compiler gives its threads signal stacks of its own, which ASan would try to unmap.
 check-asan:
-	@$(call sanitized,asan,address$(comma)undefined) test $(if $(REFERENCE),check-reference)
+	+@ASAN_OPTIONS=use_sigaltstack=0 $(call sanitized,asan,address$(comma)undefined) test $(if $(REFERENCE),check-reference)
 
 # ThreadSanitizer cannot follow ROCr in programs that were built without it.
 THREADED := hsa_glue/live/ libkfdprof/kfd/test_holds test_counter_ids fakekfd/gpu/ test_decode_command
 check-tsan:
-	@$(call sanitized,tsan,thread) test ONLY='$(THREADED)'
+	+@$(call sanitized,tsan,thread) test ONLY='$(THREADED)'
