@@ -93,8 +93,7 @@ TEST(hip_threads_gpus_and_a_kernel_filter)
 
 	need_hip();
 	/* HIP gives threads a signal stack, which ASan takes for its own. */
-	got = sample("ASAN_OPTIONS=$ASAN_OPTIONS:use_sigaltstack=0 fakekfd --gpus 2 --",
-		     "--kernel '^scale' --json -o 'a b/c' --top 1",
+	got = sample("fakekfd --gpus 2 --", "--kernel '^scale' --json -o 'a b/c' --top 1",
 		     text_of("%s -g 2 -t 2 -n 2 -k saxpy,_Z5scalePfPKffj", hip_app()));
 	assert_exit(got, 0);
 	assert_contains(got.out, "left out by --kernel");
