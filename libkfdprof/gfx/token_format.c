@@ -6,7 +6,7 @@
 #include "common/util.h"
 
 // clang-format off
-#define BITS(high, low) { (low), (high) - (low) + 1 }
+#define BITS(high, low) { (low), (UINT64_C(2) << ((high) - (low))) - 1 }
 #define TOKEN(pattern, name, length, ...) \
 	{ .low_bits = (pattern), .token = KP_TOKEN_##name, .bits = (length), .delta = __VA_ARGS__ }
 #define OPS(from, to, class, ...) \
@@ -67,7 +67,8 @@ static const struct kp_token_row gfx1250_tokens[] = {
 	TOKEN("1000",     TIME,        8, BITS(7, 4), .delta_bias = 1),
 	TOKEN("1110",     TIME,        8, BITS(7, 4), .delta_bias = 1),
 	TOKEN("10100110", TIME,       16, BITS(15, 8)),
-	TOKEN("010",      INST,       24, BITS(5, 4)),
+	TOKEN("0010",     INST,       24, BITS(5, 4)),
+	TOKEN("1010",     INST,       24, BITS(5, 3)),
 	TOKEN("011",      VALU,        8, {}),
 	TOKEN("1101",     IMMEDIATE,  16, BITS(9, 7)),
 	TOKEN("1000001",  END,        24, BITS(9, 7)),

@@ -26,12 +26,12 @@ enum kp_token {
 
 struct kp_field {
 	uint8_t low;
-	uint8_t width; /* 0 if the format lacks the field, which then reads as 0 */
+	uint64_t mask; /* once shifted down; 0 if the format lacks the field */
 };
 
 static inline uint64_t kp_field_of(uint64_t token, struct kp_field field)
 {
-	return (token >> field.low) & ((UINT64_C(1) << field.width) - 1);
+	return (token >> field.low) & field.mask;
 }
 
 struct kp_token_row {

@@ -8,7 +8,7 @@
 struct work {
 	const struct att_sample *sample;
 	const uint8_t *bytes;
-	size_t size;
+	size_t size;	      /* 0 at first stands for the whole trace */
 	unsigned int repeats; /* how often the trace is fed, as one long one */
 	struct kfdprof_decoder *decoder;
 	uint64_t insts, waves, events;
@@ -62,9 +62,8 @@ static void checksum(void *context)
 	bench_keep(&sum);
 }
 
-static void measure(const char *row, double limit, const char *trace, unsigned int repeats)
+static void compare(const char *row, double limit, const char *what, struct work work)
 {
-	struct work work = { .sample = att_sample_named(trace), .repeats = repeats };
 	struct kfdprof_decoder_opts opts = {
 		.size = sizeof(opts),
 		.user = &work,
@@ -74,14 +73,28 @@ static void measure(const char *row, double limit, const char *trace, unsigned i
 		.timelines = true,
 	};
 	struct kfdprof_code *code;
+	size_t size;
 
-	work.bytes = (const uint8_t *)read_whole_file(work.sample->path, &work.size);
+	work.bytes = (const uint8_t *)read_whole_file(work.sample->path, &size);
+	work.size = work.size ?: size;
 	work.decoder = att_sample_decoder(work.sample, &opts, &code);
-	bench_compare(row, limit,
-		      repeats > 1 ? text_of("%s, %u times over", trace, repeats) : trace,
-		      (struct bench_side){ decode, &work }, (struct bench_side){ checksum, &work });
+	bench_compare(row, limit, what, (struct bench_side){ decode, &work },
+		      (struct bench_side){ checksum, &work });
 	kfdprof_decoder_destroy(work.decoder);
 	kfdprof_code_close(code);
+}
+
+static void measure(const char *row, double limit, const char *trace, unsigned int repeats)
+{
+	compare(row, limit, repeats > 1 ? text_of("%s, %u times over", trace, repeats) : trace,
+		(struct work){ .sample = att_sample_named(trace), .repeats = repeats });
+}
+
+/* What a trace costs however short it is. @trace has no waves. */
+static void measure_call(const char *row, const char *trace)
+{
+	compare(row, 0, text_of("%s, the first 40 bytes", trace),
+		(struct work){ .sample = att_sample_named(trace), .size = 40, .repeats = 1 });
 }
 
 /* AMD's decoder always builds the waves' timelines, so these rows do too. */
@@ -96,5 +109,10 @@ int main(void)
 	measure("att_unstitched", 0, "gfx942/attention/se0.att", 1);
 	measure("att_short_waves", 0, "gfx1200/elementwise/se0.att", 1);
 	measure("att_small", 0, "gfx1100/sync_a/se1.att", 1);
+	measure("att_empty_gfx950", 0, "gfx950/empty/se0.att", 1);
+	measure("att_empty_gfx1100", 0, "gfx1100/sync_a/se3.att", 1);
+	measure("att_empty_gfx1200", 0, "gfx1200/empty/se0.att", 1);
+	measure_call("att_call_gfx950", "gfx950/empty/se0.att");
+	measure_call("att_call_gfx1200", "gfx1200/empty/se0.att");
 	return 0;
 }

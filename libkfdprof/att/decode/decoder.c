@@ -182,7 +182,7 @@ int kfdprof_decoder_finish(struct kfdprof_decoder *decoder, struct kfdprof_error
 	if (decoder->model)
 		decoder->model->finish(decoder);
 	kp_occupancy_flush(decoder);
-	for (size_t i = 0; i < KP_WAVES; i++)
+	for (size_t i = 0; i < KP_WAVES && decoder->summary.waves; i++)
 		if (decoder->waves[i].is.mode != KP_WAVE_FREE)
 			kp_wave_close(decoder, &decoder->waves[i]);
 	if (decoder->program.out_of_memory)

@@ -110,7 +110,8 @@ static void switch_context(struct kfdprof_decoder *decoder, struct kp_wave *wave
 
 static void apply_start(struct kfdprof_decoder *decoder, uint64_t token)
 {
-	struct kfdprof_att_pc entry = kp_markers_entry(&decoder->markers, bit_field(token, 18, 16));
+	const struct kfdprof_att_pc *entry =
+		kp_markers_entry(&decoder->markers, bit_field(token, 18, 16));
 	struct kp_place place = place_of(token);
 
 	if (is_traced(decoder, token)) {
@@ -121,10 +122,10 @@ static void apply_start(struct kfdprof_decoder *decoder, uint64_t token)
 			return;
 		}
 		if (wave->is.mode == KP_WAVE_FREE)
-			kp_gfx9_open(decoder, index_of(place), entry);
+			kp_gfx9_open(decoder, index_of(place), *entry);
 	}
-	if (kp_entries_put(&decoder->occupancy.running, place, entry))
-		kp_occupancy_add(decoder, KP_EVENT_START, place, decoder->time, entry);
+	if (kp_entries_put(&decoder->occupancy.running, place, *entry))
+		kp_occupancy_add(decoder, KP_EVENT_START, place, decoder->time, *entry);
 }
 
 static void apply_end(struct kfdprof_decoder *decoder, uint64_t token)
@@ -274,7 +275,7 @@ static void decode(struct kfdprof_decoder *decoder, size_t stop)
 
 static void finish(struct kfdprof_decoder *decoder)
 {
-	for (unsigned int i = 0; i < KP_GFX9_WAVES; i++)
+	for (unsigned int i = 0; i < KP_GFX9_WAVES && decoder->summary.waves; i++)
 		kp_gfx9_drain(decoder, i);
 }
 

@@ -3,10 +3,6 @@
 
 #include "common/util.h"
 
-#define COMPUTE_PGM_LO 0x0c
-#define COMPUTE_PGM_HI 0x0d
-#define SQ_THREAD_TRACE_USERDATA_2 0xc342
-
 #define MARKERS_ON 0x434f5200
 #define OPCODE_CODE_OBJECT 4
 #define MAX_MAPPINGS 16384
@@ -35,8 +31,10 @@ void kp_markers_reset(struct kp_markers *markers)
 void kp_markers_compute_write(struct kp_markers *markers, unsigned int pipe, uint32_t reg,
 			      uint32_t value)
 {
-	if (reg == COMPUTE_PGM_LO || reg == COMPUTE_PGM_HI)
-		markers->pipes[pipe].program[reg - COMPUTE_PGM_LO] = value;
+	if (reg != COMPUTE_PGM_LO && reg != COMPUTE_PGM_HI)
+		return;
+	markers->pipes[pipe].program[reg - COMPUTE_PGM_LO] = value;
+	markers->entry_pipes = 0;
 }
 
 static bool holds(const struct kp_mapping *mapping, uint64_t address)
@@ -55,6 +53,7 @@ static int commit(struct kp_markers *markers, const uint32_t *fields, uint32_t w
 	};
 	size_t place = markers->count;
 
+	markers->entry_pipes = 0;
 	for (size_t i = 0; i < markers->count; i++) {
 		struct kp_mapping *known = &markers->mappings[i];
 
@@ -122,11 +121,12 @@ struct kfdprof_att_pc kp_markers_pc(struct kp_markers *markers, uint64_t address
 	return (struct kfdprof_att_pc){ .address = address };
 }
 
-struct kfdprof_att_pc kp_markers_entry(struct kp_markers *markers, unsigned int pipe)
+void kp_markers_find_entry(struct kp_markers *markers, unsigned int pipe)
 {
 	const uint32_t *program = markers->pipes[pipe].program;
 
-	return kp_markers_pc(markers, (join(program[1], program[0]) << 8) & low_bits(48));
+	markers->entry = kp_markers_pc(markers, (join(program[1], program[0]) << 8) & low_bits(48));
+	markers->entry_pipes = BIT(pipe);
 }
 
 void kp_markers_revisit(const struct kp_markers *markers, struct kfdprof_att_pc *pc)

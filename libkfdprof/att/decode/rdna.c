@@ -54,7 +54,7 @@ static void apply_start(struct kfdprof_decoder *decoder, uint64_t token, int64_t
 	struct kp_place place = kp_rdna_place(token, &format->start);
 	struct kp_wave *wave = traced_wave(decoder, place);
 	uint64_t context = bit_field(token, 31, 25) - FIRST_CONTEXT_COUNT;
-	struct kfdprof_att_pc entry;
+	const struct kfdprof_att_pc *entry;
 
 	if (context < CONTEXT_COUNTS) {
 		if (SAVING_COUNTS & BIT(context))
@@ -64,10 +64,10 @@ static void apply_start(struct kfdprof_decoder *decoder, uint64_t token, int64_t
 		return;
 	}
 	entry = kp_markers_entry(&decoder->markers, kp_field_of(token, format->start_pipe));
-	kp_entries_put(&decoder->occupancy.running, place, entry);
-	kp_occupancy_add(decoder, KP_EVENT_START, place, time, entry);
+	kp_entries_put(&decoder->occupancy.running, place, *entry);
+	kp_occupancy_add(decoder, KP_EVENT_START, place, time, *entry);
 	if (wave)
-		kp_wave_open(decoder, wave, place, time, entry);
+		kp_wave_open(decoder, wave, place, time, *entry);
 }
 
 static void apply_end(struct kfdprof_decoder *decoder, uint64_t token, int64_t time)
@@ -171,13 +171,6 @@ __attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decode
 		kp_wave_set_pc(decoder, &waves[bit_field(token, 12, 8)],
 			       (token >> 13 & low_bits(format->pc_bits)) << 2);
 		break;
-	case KP_TOKEN_START:
-	case KP_TOKEN_LONG_START:
-		apply_start(decoder, token, time);
-		break;
-	case KP_TOKEN_END:
-		apply_end(decoder, token, time);
-		break;
 	case KP_TOKEN_REGISTER:
 		apply_register(decoder, token);
 		break;
@@ -187,6 +180,25 @@ __attribute__((noinline)) static void apply_other(struct kfdprof_decoder *decode
 	default:
 		break;
 	}
+}
+
+static inline bool is_start_or_end(enum kp_token token)
+{
+	return token >= KP_TOKEN_START && token <= KP_TOKEN_END;
+}
+
+/* These come from every CU, so they come in runs. Returns the last one that it applied. */
+__attribute__((noinline)) static const struct kp_queued_token *
+apply_starts_and_ends(struct kfdprof_decoder *decoder, const struct kp_queued_token *queued,
+		      const struct kp_queued_token *end)
+{
+	for (; queued < end && is_start_or_end(kind_of(&decoder->rdna, queued)); queued++) {
+		if (kind_of(&decoder->rdna, queued) == KP_TOKEN_END)
+			apply_end(decoder, queued->bits, queued->time);
+		else
+			apply_start(decoder, queued->bits, queued->time);
+	}
+	return queued - 1;
 }
 
 /* Gives VALU tokens the slots that they stand for. Some instruction tokens count as VALU too. */
@@ -242,6 +254,8 @@ void kp_rdna_apply(struct kfdprof_decoder *decoder, bool all)
 	for (const struct kp_queued_token *queued = queue; queued < queue + count; queued++) {
 		if (likely(kind_of(rdna, queued) <= KP_TOKEN_INST))
 			apply_issue(decoder, queued);
+		else if (is_start_or_end(kind_of(rdna, queued)))
+			queued = apply_starts_and_ends(decoder, queued, queue + count);
 		else
 			apply_other(decoder, queued);
 	}

@@ -47,6 +47,7 @@ struct kp_rdna {
 	uint64_t common_lengths; /* in nibbles, for each value of a token's first nibble */
 	struct kp_issue_layout issues[2];
 	const struct kp_token_row *rows[256]; /* by a token's first byte */
+	uint8_t nibbles[256];		      /* the lengths in those rows, a load sooner */
 	struct kp_token_prefix prefixes[KP_RDNA_PREFIXES];
 	struct kp_operation operations[KP_OPERATIONS + 1];
 	struct kp_queued_token queue[KP_RDNA_QUEUE + 2];

@@ -8,13 +8,23 @@
 
 #define BUFFER_UNIT 32	  /* bytes */
 #define LONGEST_COMMON 24 /* bits */
+#define LONGEST_TOKEN 18  /* nibbles */
+#define COMMON_RUN 6	  /* after so many common tokens, more are likely */
+#define SHORT_RUN 16	  /* nibbles; after fewer of them, more rare ones are */
+
+/* The same in every format. */
+#define REGISTER_NIBBLES 16
+#define MISC_NIBBLES 6
+#define TIMESTAMP_BYTE 0x01
+
+#define IRREGULAR (BIT(KP_TOKEN_UNKNOWN) | BIT(KP_TOKEN_HEADER) | BIT(KP_TOKEN_NEW_PC))
 
 static int64_t delta_of(uint64_t bits, const struct kp_token_row *row)
 {
 	static const uint8_t valu_deltas[16] = { 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 1, 2 };
 
 	/* Where it has no field of its own, the delta shares one with the wave's place. */
-	if (row->token == KP_TOKEN_VALU && !row->delta.width)
+	if (!row->delta.mask && row->token == KP_TOKEN_VALU)
 		return valu_deltas[bit_field(bits, 7, 4)];
 	return kp_field_of(bits, row->delta) + row->delta_bias;
 }
@@ -32,7 +42,7 @@ static void add_tokens(struct kp_rdna *rdna, const struct kp_token_row *row)
 static bool could_be_common(const struct kp_token_row *row)
 {
 	return row->token != KP_TOKEN_UNKNOWN && row->bits <= LONGEST_COMMON &&
-	       BIT(row->delta.low + row->delta.width) <= KP_RDNA_PREFIXES;
+	       row->delta.mask << row->delta.low < KP_RDNA_PREFIXES;
 }
 
 /* A common token is short, has its delta in its prefix, and its length in its first nibble. */
@@ -49,6 +59,7 @@ static void describe_prefixes(struct kp_rdna *rdna)
 			.queued_size = row->token >= KP_TOKEN_VALU ? sizeof(*rdna->queue) : 0,
 		};
 
+		rdna->nibbles[byte] = row->bits / 4;
 		if (!lengths[nibble] && could_be_common(row)) {
 			lengths[nibble] = row->bits;
 			rdna->common_lengths |= (uint64_t)row->bits / 4 << 4 * nibble;
@@ -135,7 +146,7 @@ static inline uint64_t peek(const struct kfdprof_decoder *decoder, size_t positi
 	return kp_load64(decoder->window + position / 2) >> (position % 2 * 4);
 }
 
-static uint64_t peek64(const struct kfdprof_decoder *decoder, size_t position)
+static inline uint64_t peek64(const struct kfdprof_decoder *decoder, size_t position)
 {
 	return peek(decoder, position + 8) << 32 | (uint32_t)peek(decoder, position);
 }
@@ -143,6 +154,13 @@ static uint64_t peek64(const struct kfdprof_decoder *decoder, size_t position)
 static bool passes(uint64_t token, struct kp_bit_test test)
 {
 	return (token & test.mask) == test.value;
+}
+
+static int64_t advance_of(const struct kp_token_format *format, uint64_t timestamp)
+{
+	return passes(timestamp, format->timestamp_advances)
+		       ? kp_field_of(timestamp, format->timestamp)
+		       : 0;
 }
 
 static void read_timestamp(struct kfdprof_decoder *decoder, uint64_t token)
@@ -153,14 +171,13 @@ static void read_timestamp(struct kfdprof_decoder *decoder, uint64_t token)
 		kp_rdna_apply(decoder, true);
 		kp_decoder_lose_tokens(decoder, decoder->time);
 	}
-	if (passes(token, format->timestamp_advances))
-		decoder->time += kp_field_of(token, format->timestamp);
+	decoder->time += advance_of(format, token);
 	if (decoder->time > KP_MAX_TIME)
 		kp_decoder_halt(decoder, KFDPROF_ATT_GARBLED);
 }
 
 /* The nibbles from @position that still belong to a long start token, padding included. */
-static size_t start_extension(const struct kfdprof_decoder *decoder, size_t position)
+static inline size_t start_extension(const struct kfdprof_decoder *decoder, size_t position)
 {
 	size_t at = position, end = MIN(position + KP_LOOKAHEAD, 2 * decoder->filled);
 
@@ -224,6 +241,65 @@ static void scan_one(struct kfdprof_decoder *decoder)
 		decoder->position = next;
 }
 
+/*
+ * Reads the register writes, timestamps, starts and ends that surround instructions. It stops in a
+ * run of common tokens, and at whatever is irregular. The first three kinds come in runs and rarely
+ * concern a wave. Each has a branch, so that the next token is read without waiting for a length.
+ */
+__attribute__((noinline)) static void scan_mixed(struct kfdprof_decoder *decoder, size_t stop)
+{
+	struct kp_rdna *rdna = &decoder->rdna;
+	const struct kp_token_format *format = rdna->format;
+	struct kp_queued_token *out = &rdna->queue[rdna->queued];
+	size_t position = decoder->position;
+	int64_t time = decoder->time;
+	unsigned int run = 0;
+
+	stop -= MIN(stop, LONGEST_TOKEN);
+	while (position < stop && out < &rdna->queue[KP_RDNA_QUEUE] && run < COMMON_RUN) {
+		uint64_t bits = peek(decoder, position);
+		uint8_t first = bits;
+		const struct kp_token_prefix *prefix = &rdna->prefixes[first];
+
+		run = (run + 1) * !prefix->is_rare;
+		if (prefix->token == KP_TOKEN_REGISTER) {
+			time += prefix->delta;
+			if (kp_markers_heed(bit_field(bits, 31, 16)))
+				*out++ =
+					(struct kp_queued_token){ time, peek64(decoder, position) };
+			position += REGISTER_NIBBLES;
+		} else if (prefix->token == KP_TOKEN_MISC) {
+			time += kp_field_of(bits, rdna->rows[first]->delta);
+			if (kp_field_of(bits, format->misc_lost) ||
+			    kp_field_of(bits, format->misc_save))
+				*out++ = (struct kp_queued_token){ time, bits };
+			position += MISC_NIBBLES;
+		} else if (prefix->token == KP_TOKEN_TIMESTAMP) {
+			int64_t later = time + advance_of(format, peek64(decoder, position));
+
+			if (passes(bits, format->timestamp_lost) || later > KP_MAX_TIME)
+				break;
+			time = later;
+			position += rdna->nibbles[TIMESTAMP_BYTE];
+		} else if (!(uint32_t)bits) { /* padding */
+			position += 8;
+			run = 0;
+		} else if (BIT(prefix->token) & IRREGULAR) {
+			break;
+		} else {
+			time += delta_of(bits, rdna->rows[first]);
+			*out = (struct kp_queued_token){ time, bits };
+			out += prefix->token >= KP_TOKEN_VALU;
+			position += rdna->nibbles[first];
+			if (prefix->token == KP_TOKEN_LONG_START)
+				position += start_extension(decoder, position);
+		}
+	}
+	rdna->queued = out - rdna->queue;
+	decoder->position = position;
+	decoder->time = time;
+}
+
 static inline uint64_t rotate_right(uint64_t word, unsigned int count)
 {
 	return word >> (count & 63) | word << (-count & 63);
@@ -272,12 +348,13 @@ done:
 static void decode(struct kfdprof_decoder *decoder, size_t stop)
 {
 	while (decoder->position < stop && !decoder->halted) {
-		uint64_t prefix = peek(decoder, decoder->position) % KP_RDNA_PREFIXES;
+		size_t start = decoder->position;
 
-		if (!decoder->rdna.prefixes[prefix].is_rare)
-			scan_common(decoder, stop);
+		scan_common(decoder, stop);
 		if (decoder->rdna.queued >= KP_RDNA_QUEUE)
 			kp_rdna_apply(decoder, false);
+		if (decoder->position - start < SHORT_RUN)
+			scan_mixed(decoder, stop);
 		if (decoder->position < stop)
 			scan_one(decoder);
 	}

@@ -69,7 +69,7 @@ struct kp_wave {
 
 /* A wave slot of the shader engine. */
 struct kp_place {
-	uint8_t cu, simd, slot;
+	unsigned int cu, simd, slot;
 };
 
 /* Starts a wave in @wave, after closing any that is there. False if memory ran out. */

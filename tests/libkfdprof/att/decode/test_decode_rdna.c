@@ -114,6 +114,61 @@ TEST(tokens_that_only_take_time_keep_the_stream_in_step)
 	}
 }
 
+/* The last bytes of a trace are read on another path than the rest. */
+TEST(a_token_reads_the_same_wherever_it_lies)
+{
+	static const struct {
+		unsigned int gfx, bits;
+		uint64_t token;
+		int delta;
+	} tokens[] = {
+		{ 10, 64, 0xffffffff1234ff59, 5 }, /* a register of no interest */
+		{ 10, 24, 0xf6ffd1, 511 },	   /* every notice but a loss and a save */
+		{ 10, 64, 0x1234001, 0x123 },
+		{ 10, 64, 0x1238001, 0 }, /* real time */
+		{ 11, 48, 0x123001, 0x123 },
+		{ 12, 64, 0x123001, 0x123 },
+		{ 1250, 24, 0xffefd1, 7 },
+		{ 1250, 8, 0xfe, 16 },
+		{ 1250, 24, 0x32, 3 }, /* bit 3 decides where an instruction's delta starts */
+		{ 1250, 24, 0x3a, 7 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(tokens); i++) {
+		for (unsigned int padding = 0; padding < 24; padding++) {
+			struct script script = script_begin(tokens[i].gfx, 0);
+			struct transcript got;
+
+			for (unsigned int n = 0; n < padding; n++)
+				script_raw(&script, 0, tokens[i].gfx == 1250 ? 8 : 4);
+			for (unsigned int n = 0; n < 3; n++)
+				script_raw(&script, tokens[i].token, tokens[i].bits);
+			script_start(&script, 2, 3, 0);
+			got = script_decode(&script, NULL, 0);
+			assert_string_equal(got.occupancy,
+					    text_of("+%d 2.3 @-", 3 * tokens[i].delta));
+			assert_int_equal(got.problems, 0);
+		}
+	}
+}
+
+TEST(a_start_follows_the_latest_program_address_and_markers)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		const struct script_code *code = plain_code(formats[i]);
+		struct script_code twice[] = { *code, *code };
+		struct script script = script_launch(formats[i], 0, code);
+
+		script_program(&script, SCRIPT_BASE + code->entry + 0x100);
+		script_start(&script, 2, 1, 0);
+		script_marker(&script, 1, 0, 0, MARK_UNLOAD);
+		script_marker(&script, 2, SCRIPT_BASE, 0x10000, 0);
+		script_start(&script, 2, 2, 0);
+		assert_string_equal(script_decode(&script, twice, 2).occupancy,
+				    "+100 1.0 @0; +100 2.1 @100; +100 2.2 @2:100");
+	}
+}
+
 TEST(long_start_tokens_have_two_lengths)
 {
 	struct script script = script_begin(12, 0);
@@ -265,6 +320,8 @@ int main(void)
 		cmocka_unit_test(a_late_ready_token_overtakes_those_of_its_cycle),
 		cmocka_unit_test(wave64_and_the_headers_rates_scale_cycles),
 		cmocka_unit_test(tokens_that_only_take_time_keep_the_stream_in_step),
+		cmocka_unit_test(a_token_reads_the_same_wherever_it_lies),
+		cmocka_unit_test(a_start_follows_the_latest_program_address_and_markers),
 		cmocka_unit_test(long_start_tokens_have_two_lengths),
 		cmocka_unit_test(the_trap_handler_is_one_record),
 		cmocka_unit_test(a_wave_goes_on_after_a_context_switch),
