@@ -241,6 +241,14 @@ static void scan_one(struct kfdprof_decoder *decoder)
 		decoder->position = next;
 }
 
+/* The nibbles of padding at the start of @bits. A token of it has one nibble or two. */
+static inline unsigned int padding_in(const struct kp_rdna *rdna, uint64_t bits)
+{
+	unsigned int zeros = __builtin_ctzll(bits | BIT(56)) / 4;
+
+	return zeros + (zeros & (rdna->nibbles[0] - 1));
+}
+
 /*
  * Reads the register writes, timestamps, starts and ends that surround instructions. It stops in a
  * run of common tokens, and at whatever is irregular. The first three kinds come in runs and rarely
@@ -281,8 +289,8 @@ __attribute__((noinline)) static void scan_mixed(struct kfdprof_decoder *decoder
 				break;
 			time = later;
 			position += rdna->nibbles[TIMESTAMP_BYTE];
-		} else if (!(uint32_t)bits) { /* padding */
-			position += 8;
+		} else if (first % 16 == 0) {
+			position += padding_in(rdna, bits);
 			run = 0;
 		} else if (BIT(prefix->token) & IRREGULAR) {
 			break;
