@@ -9,8 +9,7 @@
 #define BUFFER_UNIT 32	  /* bytes */
 #define LONGEST_COMMON 24 /* bits */
 #define LONGEST_TOKEN 18  /* nibbles */
-#define COMMON_RUN 6	  /* after so many common tokens, more are likely */
-#define SHORT_RUN 16	  /* nibbles; after fewer of them, more rare ones are */
+#define COMMON_RUN 4	  /* after so many common tokens, more are likely */
 
 /* The same in every format. */
 #define REGISTER_NIBBLES 16
@@ -361,7 +360,7 @@ static void decode(struct kfdprof_decoder *decoder, size_t stop)
 		scan_common(decoder, stop);
 		if (decoder->rdna.queued >= KP_RDNA_QUEUE)
 			kp_rdna_apply(decoder, false);
-		if (decoder->position - start < SHORT_RUN)
+		if (decoder->position == start) /* a second rare token in a row */
 			scan_mixed(decoder, stop);
 		if (decoder->position < stop)
 			scan_one(decoder);
