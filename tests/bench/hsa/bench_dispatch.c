@@ -3,6 +3,7 @@
 #include "tests/hsa_glue/live/live.h"
 
 #include <math.h>
+#include <sched.h>
 
 #include "tests/support/bench.h"
 
@@ -51,12 +52,23 @@ static void compare(const char *row, double limit, const char *work, hsa_queue_t
 	check(hsa_signal_destroy(gate));
 }
 
+/* On another CPU, the fake's polling of the queue would slow whichever side it happened to meet. */
+static void stay_on_one_cpu(void)
+{
+	cpu_set_t here;
+
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	assert_int_equal(sched_setaffinity(0, sizeof(here), &here), 0);
+}
+
 int main(void)
 {
 	struct kfdprof_hsa_rewriter *rewriter;
 	hsa_queue_t *ours, *bare;
 	struct log log = { 0 };
 
+	stay_on_one_cpu();
 	setenv("HSA_TOOLS_LIB", other_tool(), true);
 	live_boot(2);
 	live_open(KFDPROF_HSA_OWN_INTERCEPTION);
