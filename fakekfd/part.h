@@ -109,9 +109,7 @@ struct fk_queue_birth fk_queue_added(const struct fk_gpu *gpu);
 void fk_queue_removed(const struct fk_gpu *gpu);
 
 /* Questions that take no lock and make no system call. */
-uint32_t fk_queue_count(const struct fk_gpu *gpu);
 uint32_t fk_gpu_resets(const struct fk_gpu *gpu);
-bool fk_ptl_running(const struct fk_gpu *gpu);
 
 /* Whether the device lock has switched counting on for a queue. */
 bool fk_queue_perfcount(const struct fk_gpu *gpu, struct fk_queue_birth birth);

@@ -201,17 +201,6 @@ void kh_code_stop_listening(struct kfdprof_hsa_context *context)
 	LIST_REMOVE(context, listening);
 }
 
-void kh_visit_code(const struct kfdprof_hsa_agent *agent, kh_code_visitor *visit, void *data)
-{
-	struct kfdprof_hsa *hsa = kh_agent(agent)->hsa;
-	struct kh_code *code;
-
-	hold_lock(&hsa->code_events);
-	TAILQ_FOREACH(code, &hsa->code, link)
-	if (code->public.id && code->public.agent == agent)
-		visit(data, &code->public);
-}
-
 const struct kfdprof_hsa_kernel *kh_kernel_find(struct kh_agent *agent, uint64_t kernel_object)
 {
 	static const struct kfdprof_hsa_kernel unknown = { .symbol = "unknown", .name = "unknown" };

@@ -100,7 +100,3 @@ void *kh_rocr_symbol(const struct kfdprof_hsa *hsa, const char *name);
 
 /* Reports that ROCr's @call returned the hsa_status_t @status, and returns an errno for it. */
 int kh_rocr_failure(struct kfdprof_error *error, const char *call, int status);
-
-/* Visits what is loaded on @agent now. Not for use inside a code object callback. */
-typedef void kh_code_visitor(void *data, const struct kfdprof_hsa_code_object *code);
-void kh_visit_code(const struct kfdprof_hsa_agent *agent, kh_code_visitor *visit, void *data);

@@ -35,19 +35,9 @@ void fk_queue_removed(const struct fk_gpu *gpu)
 	fk_unlock();
 }
 
-uint32_t fk_queue_count(const struct fk_gpu *gpu)
-{
-	return fk_gpu_state(gpu)->queues;
-}
-
 uint32_t fk_gpu_resets(const struct fk_gpu *gpu)
 {
 	return fk_card_state(gpu)->resets;
-}
-
-bool fk_ptl_running(const struct fk_gpu *gpu)
-{
-	return fk_card_state(gpu)->ptl_running;
 }
 
 /* gfx12.0 honours the lock only when a queue is created, and gfx12.1 never. */

@@ -104,9 +104,6 @@ void *fk_gpu_memory(const struct fk_gpu *gpu, uint64_t address, uint64_t size);
 /* How many bytes of its allocation lie at and after @address; 0 if it is not mapped. */
 uint64_t fk_gpu_memory_extent(const struct fk_gpu *gpu, uint64_t address);
 
-/* Changes whenever pointers from fk_gpu_memory() may have gone stale. */
-uint64_t fk_gpu_memory_generation(void);
-
 /* The memory address last given to SET_TRAP_HANDLER. */
 uint64_t fk_gpu_trap_memory(const struct fk_gpu *gpu);
 

@@ -4,8 +4,6 @@
 
 #include "fakekfd/gpu/memory.h"
 
-static uint64_t generation;
-
 /* Buffers that overlap compare equal. */
 static int compare_ranges(const void *left, const void *right)
 {
@@ -74,7 +72,6 @@ int fk_buffer_unmap(struct fk_device *device, struct fk_buffer *buffer)
 	memset(device->recent, 0, sizeof(device->recent));
 	buffer->map_count--;
 	device->code_epoch++;
-	generation++;
 	return 0;
 }
 
@@ -124,7 +121,6 @@ static void keep_buffer(void *buffer unused_arg)
 void fk_mappings_forget(struct fk_device *device)
 {
 	tdestroy(device->mappings, keep_buffer);
-	generation++;
 }
 
 void *fk_gpu_memory(const struct fk_gpu *gpu, uint64_t address, uint64_t size)
@@ -137,11 +133,6 @@ void *fk_gpu_memory(const struct fk_gpu *gpu, uint64_t address, uint64_t size)
 uint64_t fk_gpu_memory_extent(const struct fk_gpu *gpu, uint64_t address)
 {
 	return fk_span_at(fk_device_of(gpu), address, 1).size;
-}
-
-uint64_t fk_gpu_memory_generation(void)
-{
-	return generation;
 }
 
 fk_export void *fakekfd_gpu_memory(uint32_t gpu_id, uint64_t address, size_t size)
