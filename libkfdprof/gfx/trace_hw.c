@@ -22,6 +22,7 @@ static const struct kp_trace_hw gfx9 = {
 	.token_mask = 0x000fbc6f,
 	.flush_data = true,
 	.poll_interval = 4,
+	.share_limit = BIT(34),
 	.status_error = BIT(28),
 	.status_full = BIT(31),
 	.pointer_bits = 30,
@@ -41,12 +42,15 @@ static const struct kp_trace_hw gfx11 = {
 	.idle_token_mask = 0x0f0007ff,
 	.control = 0xa0423940,
 	.poll_interval = 16,
+	.share_limit = BIT(29),
 	.pointer_is_address = true,
 };
 
 #define GFX12_REGISTERS \
 	RDNA_REGISTERS, .size = 0xd9e6, .base = 0xd9e7, .base_high = 0xd9e8, .event_control = 0xc448
-#define GFX12_HW RDNA_HW, .privileged = true, .needs_finish_event = true, .poll_interval = 4
+#define GFX12_HW                                                                     \
+	RDNA_HW, .privileged = true, .needs_finish_event = true, .poll_interval = 4, \
+		.share_limit = BIT(34)
 
 static const struct kp_trace_hw gfx12 = {
 	GFX12_HW,

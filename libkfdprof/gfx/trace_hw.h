@@ -6,6 +6,8 @@
 
 #include "libkfdprof/gfx/generation.h"
 
+#define KP_TRACE_PAGE 4096 /* the unit of a buffer's base and size */
+
 /* The two designs are started and stopped by different sequences. */
 enum kp_trace_design {
 	KP_TRACE_GCN,
@@ -33,6 +35,7 @@ struct kp_trace_hw {
 	bool flush_data;
 	uint8_t poll_interval;
 
+	uint64_t share_limit; /* one SE's buffer must be smaller */
 	uint32_t status_error, status_full, status2_full;
 	uint8_t pointer_bits;
 	bool pointer_is_address; /* rather than an offset */

@@ -3,9 +3,7 @@
 
 #include "common/util.h"
 
-#define GFX9_TRAITS                                                       \
-	.cus_per_unit = 1, .fold_stride = 1, .simd_select_is_mask = true, \
-	.trace_share_limit = BIT(34)
+#define GFX9_TRAITS .cus_per_unit = 1, .fold_stride = 1
 #define RDNA_TRAITS .cus_per_unit = 2, .single_die = true, .gates_clocks = true
 
 static const struct kp_traits traits[KP_GENERATION_COUNT] = {
@@ -29,14 +27,13 @@ static const struct kp_traits traits[KP_GENERATION_COUNT] = {
 		.stochastic_since = KP_PCS_VERSION(1, 4),
 	},
 	[KP_GFX10] = { RDNA_TRAITS, .fold_stride = 1 },
-	[KP_GFX11] = { RDNA_TRAITS, .fold_stride = 2, .trace_share_limit = BIT(29) },
+	[KP_GFX11] = { RDNA_TRAITS, .fold_stride = 2 },
 	[KP_GFX12] = {
 		RDNA_TRAITS,
 		.fold_stride = 2,
 		.dispatch_log = true,
 		.lock_reach = KP_LOCK_REACHES_NEW_QUEUES,
 		.host_trap_since = KP_PCS_VERSION(1, 5),
-		.trace_share_limit = BIT(34),
 	},
 	[KP_GFX1250] = {
 		.cus_per_unit = 1,
@@ -46,7 +43,6 @@ static const struct kp_traits traits[KP_GENERATION_COUNT] = {
 		.lock_reach = KP_LOCK_REACHES_NO_QUEUE,
 		.host_trap_since = KP_PCS_VERSION(1, 5),
 		.stochastic_since = KP_PCS_VERSION(1, 7),
-		.trace_share_limit = BIT(34),
 	},
 };
 

@@ -23,14 +23,12 @@ struct kp_traits {
 	uint8_t fold_stride;
 	bool single_die;   /* never partitioned */
 	bool gates_clocks; /* counters and traces need a stable power state */
-	bool simd_select_is_mask;
 	bool dispatch_log;
 	enum kp_lock_reach lock_reach;
 	uint32_t counter_min_mec; /* counting can reset a GPU with older firmware */
 	/* The driver's PC sampling version from which a method is sound; 0 if none is known. */
 	uint32_t host_trap_since;
 	uint32_t stochastic_since;
-	uint64_t trace_share_limit; /* one SE's trace buffer must be smaller */
 };
 
 const struct kp_traits *kp_traits_of(uint32_t target);

@@ -8,7 +8,6 @@
 
 #define MAX_TARGETS 16
 #define ALL_SIMDS 0xf
-#define PAGE 4096
 #define MIN_BUFFER BIT(20)
 #define MIN_SHARE BIT(17)
 #define DEFAULT_BUFFER BIT(27)
@@ -151,10 +150,10 @@ static int choose_target(struct kfdprof_gpu *gpu, const struct kfdprof_trace_opt
 		       gpu->info.node);
 }
 
-static int choose_simds(const struct kfdprof_gpu *gpu, const struct kfdprof_trace_opts *opts,
+static int choose_simds(const struct kp_trace_hw *hw, const struct kfdprof_trace_opts *opts,
 			struct kfdprof_trace_params *params, struct kfdprof_error *error)
 {
-	bool is_mask = gpu->traits->simd_select_is_mask;
+	bool is_mask = hw->design == KP_TRACE_GCN;
 	uint32_t select = opts->simd_select;
 
 	/* A named target means what it means to rocprofv3; a small kernel fills SIMD 0 first. */
@@ -168,11 +167,11 @@ static int choose_simds(const struct kfdprof_gpu *gpu, const struct kfdprof_trac
 }
 
 /* Every SE that is not traced keeps one page, as the hardware of some generations needs. */
-static int share_buffer(const struct kfdprof_gpu *gpu, struct kfdprof_trace_params *params,
-			struct kfdprof_error *error)
+static int share_buffer(const struct kfdprof_gpu *gpu, const struct kp_trace_hw *hw,
+			struct kfdprof_trace_params *params, struct kfdprof_error *error)
 {
 	uint64_t traced = __builtin_popcountll(params->se_mask),
-		 spare = (KFDPROF_TRACE_MAX_SES - traced) * PAGE;
+		 spare = (KFDPROF_TRACE_MAX_SES - traced) * KP_TRACE_PAGE;
 	uint64_t least = MAX(MIN_BUFFER, spare + traced * MIN_SHARE);
 
 	if (params->buffer_size < least)
@@ -180,12 +179,13 @@ static int share_buffer(const struct kfdprof_gpu *gpu, struct kfdprof_trace_para
 			       "a trace buffer of %" PRIu64
 			       " bytes is too small for SE mask %#" PRIx64 ", which needs %" PRIu64,
 			       params->buffer_size, params->se_mask, least);
-	params->se_buffer_size = (params->buffer_size - spare) / traced / PAGE * PAGE;
-	if (params->se_buffer_size >= gpu->traits->trace_share_limit)
+	params->se_buffer_size =
+		(params->buffer_size - spare) / traced / KP_TRACE_PAGE * KP_TRACE_PAGE;
+	if (params->se_buffer_size >= hw->share_limit)
 		return failure(error, -EINVAL,
 			       "the trace buffer is too large: %s takes under %" PRIu64
 			       " MiB for each SE",
-			       gpu->info.target_name, gpu->traits->trace_share_limit >> 20);
+			       gpu->info.target_name, hw->share_limit >> 20);
 	return 0;
 }
 
@@ -193,19 +193,20 @@ int kfdprof_trace_params_resolve(struct kfdprof_gpu *gpu,
 				 const struct kfdprof_trace_opts *user_opts,
 				 struct kfdprof_trace_params *out, struct kfdprof_error *error)
 {
+	const struct kp_trace_hw *hw = kp_trace_hw_of(kp_generation_of(gpu->info.target));
 	struct kfdprof_trace_params params = {};
 	struct kfdprof_trace_opts opts;
 	int err = read_opts(&opts, user_opts, error);
 
 	if (err)
 		return err;
-	if (!kp_trace_hw_of(kp_generation_of(gpu->info.target)) || !gpu->info.se_per_xcc)
+	if (!hw || !gpu->info.se_per_xcc)
 		return failure(error, -EOPNOTSUPP, "kfdprof does not know how to trace %s",
 			       gpu->info.target ? gpu->info.target_name : "this GPU");
 	params.buffer_size = opts.buffer_size ?: DEFAULT_BUFFER;
-	err = choose_simds(gpu, &opts, &params, error);
+	err = choose_simds(hw, &opts, &params, error);
 	err = err ?: choose_target(gpu, &opts, &params, error);
-	err = err ?: share_buffer(gpu, &params, error);
+	err = err ?: share_buffer(gpu, hw, &params, error);
 	if (!err)
 		*out = params;
 	return err;

@@ -7,8 +7,6 @@
 #include "libkfdprof/gfx/trace_hw.h"
 #include "libkfdprof/pm4/emit.h"
 
-#define KP_TRACE_PAGE 4096
-
 /* An array of these is the control buffer. */
 struct kp_trace_record {
 	uint32_t status, counter, write_pointer, status2; /* of the SE with this index */
