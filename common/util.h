@@ -21,6 +21,8 @@
 #define unused_arg __attribute__((unused))
 #define printf_like(string, first) __attribute__((format(printf, string, first)))
 
+#define EXIT_USAGE 2
+
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S UINT64_C(1000000000)
 

@@ -3,8 +3,6 @@
 
 #include "fakekfd/driver/driver.h"
 
-#define EXIT_USAGE 2
-
 /* Fails, saying why, if @command is a program that a preloaded library cannot reach. */
 int check_reachable(const char *command, struct kfdprof_error *error);
 

@@ -3,10 +3,6 @@
  */
 #pragma once
 
-enum {
-	EXIT_USAGE = 2
-};
-
 int command_list(int argc, char **argv);
 int command_counters(int argc, char **argv);
 int command_monitor(int argc, char **argv);

@@ -4,8 +4,6 @@
 
 #include "tools/probe/probe.h"
 
-#define EXIT_USAGE 2
-
 const char *argp_program_version = "kfdprof-probe " KFDPROF_BUILD_VERSION;
 
 struct options {
